@@ -1,0 +1,137 @@
+"""Transitions between named states, turned into an MDP."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bellman_tui.formats.schema import GraphSpec, Transition, convert, read
+from bellman_tui.model.build import Place, Rows, build, check_size
+from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError, unknown
+from bellman_tui.model.mdp import EXACT_OUTCOMES
+from bellman_tui.model.names import Cells, Names, parse_cell
+from bellman_tui.model.numbers import Array
+from bellman_tui.model.scenario import Grid, Scenario
+
+ONLY_ACTION = "step"  # of a Markov reward process
+
+
+def numbers(column: Sequence[Any]) -> Array:
+    """Small models keep their Fractions."""
+    return np.array(column, object if len(column) <= EXACT_OUTCOMES else float)
+
+
+def _codes(column: Sequence[str], code: Mapping[str, int]) -> Array:
+    return np.fromiter(map(code.__getitem__, column), np.int32, len(column))
+
+
+def _loosely(name: str) -> str:
+    return " ".join(name.casefold().split()).removesuffix(".0")
+
+
+def from_columns(
+    state: Sequence[str],
+    action: Sequence[str],
+    next_state: Sequence[str],
+    probability: Array,
+    reward: Array,
+    ends: Sequence[bool] | None = None,
+    *,
+    states: Sequence[str] | None = None,
+    place: Place | None = None,
+) -> Scenario:
+    """Without `states`, they come in order of first appearance, and those with no rows last."""
+    faults = Faults()
+    check_size(len(states or ()), len(state))
+    known = dict.fromkeys(state if states is None else states)
+    strangers = [name for name in dict.fromkeys([*state, *next_state]) if name not in known]
+    if states is None:  # they are terminal, but a slip of the shift key must not pass for one
+        alike = {_loosely(name): name for name in known} if strangers else {}
+        wrong = [name for name in strangers if _loosely(name) in alike]
+    else:
+        wrong = strangers
+    for name in wrong[: MOST_FAULTS + 1]:
+        row = (next_state if name in next_state else state).index(name)
+        with faults.at(place(row) if place else ""):
+            if states is not None:
+                raise unknown("state", name, known)
+            raise InputError(
+                f"the next state '{name}' has no rows, and is nearly '{alike[_loosely(name)]}'; "
+                "spell them alike, or rename it if it is a terminal state"
+            )
+    with faults.at():  # go on despite unknown states, so that faulty sums are reported too
+        names = Names([*(known if states is None else states), *strangers])
+        actions = {name: i for i, name in enumerate(dict.fromkeys(action))}
+        ending = np.zeros(len(state), bool) if ends is None else np.array(ends, bool)
+        codes = _codes(state, names.codes), _codes(action, actions), _codes(next_state, names.codes)
+        mdp, notes = build(names, list(actions), Rows(*codes, probability, reward, ending), place)
+    faults.check()
+    return Scenario(mdp, notes=notes, grid=grid_of(names))
+
+
+def grid_of(names: Names) -> Grid | None:
+    """States that are all named like r0c0 are drawn as the grid that they spell."""
+    cells = []
+    for name in names:
+        if not (cell := parse_cell(name)):
+            return None
+        cells.append(cell)
+    rows, columns = np.array(cells).T
+    shape = int(rows.max()) + 1, int(columns.max()) + 1
+    if shape[0] * shape[1] > 10 * len(cells) or len(set(cells)) < len(cells):
+        return None
+    return Grid(Cells(shape, rows, columns))
+
+
+def from_graph(raw: Mapping[str, Any], faults: Faults) -> Scenario:
+    spec = read(raw, GraphSpec, "graph", faults)
+    rows: dict[int, Transition] = {}
+    for number, row in enumerate(spec.transitions, 1):
+        with faults.at(f"graph.transitions row {number}"):
+            if not isinstance(row, list) or len(row) not in (5, 6):
+                raise InputError("expected [state, action, next state, probability, reward]")
+            rows[number] = convert(row, Transition)
+    if len(rows) < len(spec.transitions):
+        faults.check()
+    state = [str(row.state) for row in rows.values()]
+    terminal, sources = [str(name) for name in spec.terminal], dict.fromkeys(state)
+    faults += [
+        f"graph.terminal: '{s}' has transitions of its own" for s in terminal if s in sources
+    ]
+    if spec.states is None:
+        order = list(sources | dict.fromkeys(terminal))
+    else:
+        order = [str(name) for name in spec.states]
+        listed, declared = set(order), {*sources, *terminal}
+        faults += [
+            f"graph.states: '{name}' has no transitions; list it under terminal if it ends episodes"
+            for name in order
+            if name not in declared
+        ]
+        order += [name for name in terminal if name not in listed]
+    try:
+        scenario = from_columns(
+            state,
+            [str(row.action) for row in rows.values()],
+            [str(row.next_state) for row in rows.values()],
+            numbers([row.probability for row in rows.values()]),
+            numbers([row.reward for row in rows.values()]),
+            [bool(row.ends) for row in rows.values()],
+            states=order,
+            place=lambda row: f"graph.transitions row {row + 1}",
+        )
+    except InputError as error:
+        raise InputError(*faults, *error.faults) from None
+    names = scenario.mdp.states
+    with faults.at("graph.start"):
+        starts = spec.start if isinstance(spec.start, list) else [spec.start]
+        scenario = replace(scenario, starts=tuple(names.index(str(name)) for name in starts))
+    if spec.positions:
+        with faults.at("graph.positions"):
+            at = {names.index(name): xy for name, xy in spec.positions.items()}
+            if missing := [name for i, name in enumerate(names) if i not in at]:
+                raise InputError(f"'{missing[0]}' has no position; give one to every state or none")
+            positions = np.array([at[i] for i in range(len(names))], float)
+            scenario = replace(scenario, positions=positions, grid=None)
+    return scenario

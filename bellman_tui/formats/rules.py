@@ -1,0 +1,144 @@
+"""Models from Python functions and networkx graphs, and back to networkx."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from bellman_tui.formats.graph import ONLY_ACTION, from_columns, numbers
+from bellman_tui.model.build import MOST_STATES, check_size
+from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
+from bellman_tui.model.mdp import EXACT_OUTCOMES
+from bellman_tui.model.names import check_text
+from bellman_tui.model.numbers import Array, parse_number
+from bellman_tui.model.scenario import Scenario
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+State = TypeVar("State", bound=Hashable)
+Action = TypeVar("Action")
+
+
+def titled(scenario: Scenario, title: str, gamma: object) -> Scenario:
+    check_text(title)
+    settings = scenario.settings.change(gamma=gamma)
+    return replace(scenario, title=title, settings=settings, gamma_assumed=gamma is None)
+
+
+def from_function(
+    states: Iterable[State],
+    actions: Callable[[State], Iterable[Action]],
+    outcomes: Callable[[State, Action], Iterable[Sequence[Any]]],
+    *,
+    gamma: float | None = None,
+    title: str = "Rules",
+) -> Scenario:
+    """Build a model from rules.
+
+    `actions(state)` gives a state's actions, none if it is terminal. `outcomes(state, action)`
+    gives (probability, next state, reward), with an optional fourth item that is true if the
+    episode ends there. States and actions are named by `str`.
+    """
+    listed = list(islice(states, MOST_STATES + 1))
+    check_size(len(listed))
+    name = {state: str(state) for state in listed}
+    rows: list[tuple[str, str, str, Any, Any, bool]] = []
+    for state in listed:
+        for action in actions(state):
+            before, label = len(rows), str(action)
+            for outcome in outcomes(state, action):
+                if len(outcome) not in (3, 4):
+                    raise InputError(
+                        f"state '{state}', action '{action}': an outcome should be "
+                        f"(probability, next state, reward), not {outcome!r}"
+                    )
+                p, after, reward, *done = outcome
+                rows.append(
+                    (name[state], label, name.get(after) or str(after), p, reward, any(done))
+                )
+            if len(rows) == before:
+                raise InputError(f"state '{state}', action '{action}' has no outcomes")
+            check_size(0, len(rows))
+    if not rows:
+        raise InputError("the model has no transitions")
+    state_names, action_names, afters, chances, rewards, ends = zip(*rows, strict=True)
+
+    def parsed(column: Sequence[Any], what: str) -> Array:
+        if len(column) > EXACT_OUTCOMES and not any(isinstance(x, str) for x in set(column)):
+            return np.array(column, float)
+        faults, value = Faults(), {}
+        for raw in dict.fromkeys(column):
+            try:
+                value[raw] = parse_number(raw)
+            except InputError as error:
+                row = rows[next(i for i, x in enumerate(column) if x is raw)]
+                faults.append(f"state '{row[0]}', action '{row[1]}': the {what} {error}")
+                if len(faults) > MOST_FAULTS:
+                    break
+        faults.check()
+        return numbers([value[raw] for raw in column])
+
+    columns = parsed(chances, "probability"), parsed(rewards, "reward")
+    order = [name[state] for state in listed]
+    scenario = from_columns(state_names, action_names, afters, *columns, ends, states=order)
+    return titled(scenario, title, gamma)
+
+
+def from_networkx(graph: "nx.Graph[Any]", *, gamma: float | None = None) -> Scenario:
+    """Build a model from a directed graph whose edges are outcomes.
+
+    An edge may have `action` (default "step"), `probability` (1), `reward` (0) and `ends`.
+    A node with no edges out is terminal, and nodes may have `pos`, with y upwards as in networkx.
+    """
+    if not graph.is_directed():
+        raise InputError("the graph must be directed: use a DiGraph or a MultiDiGraph")
+    table: dict[Any, dict[Any, list[Any]]] = {node: {} for node in graph}
+    for state, after, edge in sorted(graph.edges(data=True), key=lambda e: e[2].get("order", 0)):
+        for ours, theirs in ("probability", ("p", "prob", "weight")), ("reward", ("r", "cost")):
+            if ours not in edge and (other := next((key for key in theirs if key in edge), None)):
+                raise InputError(
+                    f"the edge from '{state}' to '{after}' has '{other}' but no '{ours}'; "
+                    "name its attributes action, probability and reward"
+                )
+        outcome = edge.get("probability", 1), after, edge.get("reward", 0), edge.get("ends", False)
+        table[state].setdefault(edge.get("action", ONLY_ACTION), []).append(outcome)
+    scenario = from_function(
+        table,
+        table.__getitem__,
+        lambda state, action: table[state][action],
+        gamma=graph.graph.get("gamma") if gamma is None else gamma,
+        title=str(graph.name or "Graph"),
+    )
+    spots = [graph.nodes[node].get("pos") for node in graph]
+    if any(spot is None for spot in spots):
+        return scenario
+    return replace(scenario, positions=np.array(spots, float)[:, :2] * (1, -1), grid=None)
+
+
+def to_networkx(scenario: Scenario) -> "nx.MultiDiGraph[str]":
+    """The model as the graph that `from_networkx` reads: a node a state, an edge an outcome."""
+    import networkx as nx
+
+    mdp, names = scenario.mdp, scenario.states
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(
+        name=scenario.title, gamma=scenario.settings.gamma
+    )
+    for state, name in enumerate(names):
+        graph.add_node(name, terminal=bool(mdp.terminal[state]))
+        if scenario.positions is not None:
+            graph.nodes[name]["pos"] = tuple((scenario.positions[state] * (1, -1)).tolist())
+    for pair, state in enumerate(mdp.pair_state.tolist()):
+        for i in mdp.outcomes(pair):
+            graph.add_edge(
+                names[state],
+                names[mdp.next_state[i]],
+                action=mdp.action_name(pair),
+                probability=float(mdp.probability[i]),
+                reward=float(mdp.reward[i]),
+                ends=bool(mdp.ends[i]),
+                order=i,
+            )
+    return graph

@@ -1,0 +1,230 @@
+"""Tables as spreadsheets save them: finding the header, the columns and the numbers."""
+
+import csv
+import gc
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bellman_tui.formats.graph import numbers
+from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
+from bellman_tui.model.mdp import EXACT_OUTCOMES
+from bellman_tui.model.numbers import Array, parse_number, plain
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+HEADINGS = {
+    "state": "s from fromstate source src currentstate statefrom st",
+    "action": "a act actions move at",
+    "next_state": "nextstate s' sprime state' snext next to tostate stateto target dest destination "
+    "s2 ns newstate successor st+1",
+    "probability": "p pr prob proba probabilities transitionprobability transitionprob chance pi π",
+    "reward": "r rewards rew payoff rt+1",
+    "done": "terminated terminal ends end isterminal",
+    "value": "v values v* utility u",
+    "episode": "ep",
+}
+_COLUMN = {word: name for name, words in HEADINGS.items() for word in [name, *words.split()]}
+_TRUTH = dict.fromkeys(["1", "true", "yes", "y", "t", "x", "end"], True)
+_TRUTH |= dict.fromkeys(["0", "false", "no", "n", "f", ""], False)
+_FORMULA = re.compile(r"'*[=+\-@]")
+_GROUPED = r"[-+]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{point}\d+)?%?"
+_ENGLISH = re.compile(_GROUPED.format(group=",", point="."))
+_CONTINENTAL = re.compile(_GROUPED.format(group=".", point=","))
+
+
+def as_text(name: str) -> str:
+    """Keep a spreadsheet from running a name as a formula. Reading takes the mark off again."""
+    return f"'{name}" if _FORMULA.match(name) and not re.fullmatch(r"-\d+", name) else name
+
+
+def _name(cell: str) -> str:
+    name = unicodedata.normalize("NFC", cell.strip().strip("\u200b\ufeff"))
+    return name[1:] if name.startswith("'") and _FORMULA.match(name) else name
+
+
+def _heading(cell: str) -> str | None:
+    text = re.sub(r"[(\[].*[)\]]", "", re.sub("[′’`´]", "'", cell))
+    return _COLUMN.get(re.sub(r"[\s_\-.:#{}\ufeff]", "", plain(text).casefold()))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: dict[str, Sequence[str]]
+    headings: dict[str, str]
+    lines: Sequence[int]
+
+    def place(self, row: int) -> str:
+        return f"line {self.lines[row]}"
+
+    def names(self, column: str) -> Sequence[str]:
+        cells = self.columns[column]
+        changed = {cell: name for cell in set(cells) if (name := _name(cell)) != cell}
+        names = list(map(changed.get, cells, cells)) if changed else cells
+        if "" in names:
+            raise InputError(f"{self.place(names.index(''))}: the {column} is empty")
+        return names
+
+    def flags(self, column: str) -> list[bool]:
+        cells = [cell.strip().casefold() for cell in self.columns[column]]
+        for cell in dict.fromkeys(cells).keys() - _TRUTH.keys():
+            raise InputError(f"{self.place(cells.index(cell))}: {column} is '{cell}', not 1 or 0")
+        return [_TRUTH[cell] for cell in cells]
+
+    def spellings(self, *columns: str) -> list[dict[str, str]]:
+        """For each column, its distinct cells with a decimal point and nothing but the number."""
+        bare = [{cell: _bare(cell) for cell in dict.fromkeys(self.columns[c])} for c in columns]
+        texts = [text for column in bare for text in column.values()]
+        comma = any("," in text and not _ENGLISH.fullmatch(text) for text in texts)
+        point = any("." in text and not _CONTINENTAL.fullmatch(text) for text in texts)
+        for column, cells in zip(columns, bare, strict=True):
+            share = "%" if "%" in self.headings[column] else ""
+            for cell, text in cells.items():
+                if column != "probability":
+                    text = self._ungroup(
+                        column, cell, text, comma and not point, point and not comma
+                    )
+                cells[cell] = text.replace(",", ".").removesuffix(share) + share
+        return bare
+
+    def _ungroup(self, column: str, cell: str, text: str, comma: bool, point: bool) -> str:
+        """`comma` and `point` say which one the file's other numbers use for decimals."""
+        several = text.count(",") + text.count(".") > 1
+        if _ENGLISH.fullmatch(text) and (several or point):
+            return text.replace(",", "")
+        if _CONTINENTAL.fullmatch(text) and several:
+            return text.replace(".", "")
+        if (_ENGLISH.fullmatch(text) and not comma) or (_CONTINENTAL.fullmatch(text) and comma):
+            raise InputError(
+                f"{self.place(self.columns[column].index(cell))}: the {column} '{cell.strip()}' "
+                "could be thousands or decimals; write it without a thousands separator"
+            )
+        return text
+
+    def numbers(self, *columns: str) -> list[Array]:
+        large = len(self.lines) > EXACT_OUTCOMES
+        if large and not any("%" in self.headings[column] for column in columns):
+            with suppress(ValueError):
+                return [np.array(self.columns[column], float) for column in columns]
+        faults, result = Faults(), []
+        for column, spelling in zip(columns, self.spellings(*columns), strict=True):
+            cells = self.columns[column]
+            value: dict[str, float | Fraction] = {}
+            for cell, text in spelling.items():
+                try:
+                    simple = large and text.replace(".", "", 1).lstrip("-").isdecimal()
+                    value[cell] = float(text) if simple else parse_number(text)
+                except ValueError as error:
+                    why = f"the {column} {error}" if text else f"the {column} is empty"
+                    faults.append(f"{self.place(cells.index(cell))}: {why}")
+                    if len(faults) > MOST_FAULTS:
+                        break
+            if not faults:
+                value = {cell: float(x) for cell, x in value.items()} if large else value
+                result.append(numbers(list(map(value.__getitem__, cells))))
+        faults.check()
+        return result
+
+
+def _bare(cell: str) -> str:
+    text = re.sub(r"^'|[$€£¥]|(?<=\d)[ '’](?=\d{3}(?![\d/]))", "", plain(cell)).strip()
+    return re.sub(r"^\((.*)\)$", r"-\1", text)  # accountants' negatives
+
+
+def _reader(text: str, delimiter: str) -> "Reader":
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+
+
+def _find_header(text: str, needed: Sequence[str]) -> tuple[str, int, list[str]]:
+    """The delimiter, and the number and cells of the first row that names the columns."""
+    nearest: list[str | None] = []
+    for delimiter in ",;\t| ":
+        with suppress(csv.Error):
+            for number, row in enumerate(islice(_reader(text[:65536], delimiter), 200)):
+                found = [_heading(cell) for cell in row[:500]]
+                if {*needed} <= {*found}:
+                    return delimiter, number, row
+                nearest = max(nearest, found, key=lambda cells: len({*cells} & {*needed}))
+    missing = [name for name in needed if name not in nearest]
+    lacks = (
+        f"the header has no {' or '.join(missing)} column" if missing != [*needed] else "no header"
+    )
+    raise InputError(f"{lacks}; the first row should name the columns {', '.join(needed)}")
+
+
+def has_header(text: str, needed: Sequence[str]) -> bool:
+    with suppress(InputError):
+        return bool(_find_header(text, needed))
+    return False
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A million new lists would set off the cycle collector over and over."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collection()
+def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
+    delimiter, skip, header = _find_header(text, needed)
+    where = {}
+    for name in [*needed, *optional]:
+        fits = [i for i, cell in enumerate(header) if _heading(cell) == name]
+        fits = [i for i in fits if header[i].strip().casefold().replace(" ", "_") == name] or fits
+        if len(fits) > 1:
+            twins = " and ".join(f"'{header[i]}'" for i in fits)
+            raise InputError(f"the columns {twins} could both be the {name}; rename one")
+        if fits:
+            where[name] = fits[0]
+    width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
+    key, rows, lines = where[needed[-1]], [], []
+    reader = _reader(text, delimiter)
+    try:
+        for row in islice(reader, skip + 1, None):
+            if len(row) != width or not row[key] or row == header:
+                filled = [cell for cell in row if cell.strip()]
+                if (
+                    not filled
+                    or row == header
+                    or (filled[0].startswith("#") and len(filled) < len(needed))
+                ):
+                    continue
+                if any(cell.strip() for cell in row[width:]):
+                    raise InputError(
+                        f"line {reader.line_num} has more cells than the header's {width}; "
+                        "a decimal comma needs quotes, or semicolons between the cells"
+                    )
+                row = (row + [""] * width)[:width]
+            rows.append(row)
+            lines.append(reader.line_num)
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}; is a quote left open?") from None
+    if not rows:
+        raise InputError("there are no rows under the header")
+    columns: dict[str, Sequence[str]] = {
+        name: [row[i] for row in rows] for name, i in where.items()
+    }
+    return Sheet(columns, {name: header[i] for name, i in where.items()}, lines)
+
+
+def write_sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(rows)
+    return text.getvalue()

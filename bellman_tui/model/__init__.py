@@ -1,0 +1,1 @@
+"""What an MDP is: arrays, names, policies and loops; the scenario and its settings."""

@@ -1,0 +1,224 @@
+"""A finite Markov decision process, as flat arrays.
+
+Each state has its own list of state-action *pairs*, and each pair a list of *outcomes*:
+
+    pairs of state s     first_pair[s] … first_pair[s + 1] - 1
+    outcomes of pair k   first_outcome[k] … first_outcome[k + 1] - 1
+
+A state with no pairs is terminal.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bellman_tui.model.errors import InputError, unknown
+from bellman_tui.model.names import Names
+from bellman_tui.model.numbers import Array, floats, fractions, magnitude
+from bellman_tui.model.segments import gather, offsets, owners
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+EXACT_STATES, EXACT_OUTCOMES = 500, 20_000
+_SPARSE_FROM = 50_000  # outcomes; below this, importing SciPy costs more than it saves
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Some non-terminal states with their pairs and outcomes: what a backup of them reads."""
+
+    states: Array
+    pairs: Array | slice
+    first_pair: Array
+    first_outcome: Array
+    next_state: Array
+    probability: Array
+    reward: Array  # R(s, a), the expected reward of each pair
+    cut: Array  # outcomes that end the episode although their next state is not terminal
+    columns: int
+
+    def expect(self, values: Array) -> Array:
+        """Σ p(s′|s,a) V(s′) for each pair, with nothing added after the episode ends."""
+        if len(self.next_state) >= _SPARSE_FROM:
+            return np.asarray(self.matrix @ values)
+        after = values[self.next_state]
+        after[self.cut] = 0
+        return np.add.reduceat(self.probability * after, self.first_outcome[:-1])
+
+    def between(self, start: int, stop: int) -> "Part":
+        """The states from place `start` to `stop` among these, sharing the arrays."""
+        k0, k1 = self.first_pair[start], self.first_pair[stop]
+        o0, o1 = self.first_outcome[k0], self.first_outcome[k1]
+        return Part(
+            self.states[start:stop],
+            slice(k0, k1) if isinstance(self.pairs, slice) else self.pairs[k0:k1],
+            self.first_pair[start : stop + 1] - k0,
+            self.first_outcome[k0 : k1 + 1] - o0,
+            self.next_state[o0:o1],
+            self.probability[o0:o1],
+            self.reward[k0:k1],
+            self.cut[self.cut.searchsorted(o0) : self.cut.searchsorted(o1)] - o0,
+            self.columns,
+        )
+
+    @cached_property
+    def matrix(self) -> "csr_array":
+        """p(s′|s,a), a row for each pair. It shares the model's arrays: do not change it."""
+        from scipy.sparse import csr_array
+
+        arrays = floats(self.probability), self.next_state, self.first_outcome
+        shape = len(self.reward), self.columns
+        matrix = csr_array(arrays, shape=shape, copy=bool(len(self.cut)))
+        if len(self.cut):
+            matrix.data[self.cut] = 0
+            matrix.eliminate_zeros()
+        return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class MDP:
+    states: Names
+    actions: tuple[str, ...]
+    first_pair: Array
+    action: Array  # of each pair, as an index into `actions`
+    first_outcome: Array
+    next_state: Array
+    probability: Array
+    reward: Array
+    ends: Array  # whether the episode ends after each outcome; true if it enters a terminal state
+    written: tuple[Array, Array] | None = None  # probability and reward as Fractions
+
+    @property
+    def size(self) -> int:
+        return len(self.first_pair) - 1
+
+    @property
+    def is_exact(self) -> bool:
+        return bool(self.probability.dtype == object)
+
+    @property
+    def is_small(self) -> bool:
+        """Small enough for exact arithmetic."""
+        return self.size <= EXACT_STATES and len(self.reward) <= EXACT_OUTCOMES
+
+    @cached_property
+    def terminal(self) -> Array:
+        return np.asarray(self.first_pair[1:] == self.first_pair[:-1])
+
+    @cached_property
+    def pair_state(self) -> Array:
+        return owners(self.first_pair)
+
+    @cached_property
+    def expected_reward(self) -> Array:
+        return self.per_pair(self.probability * self.reward)
+
+    @cached_property
+    def reward_scale(self) -> float:
+        return magnitude(np.array([self.reward.min(initial=0), self.reward.max(initial=0)]))
+
+    def per_pair(self, of_outcomes: Array, how: np.ufunc = np.add) -> Array:
+        return np.asarray(how.reduceat(of_outcomes, self.first_outcome[:-1]))
+
+    def zeros(self, count: int | None = None) -> Array:
+        """A table of zeros, one for each state unless told, in this model's kind of number."""
+        return np.zeros(self.size if count is None else count, self.probability.dtype)
+
+    def pairs(self, state: int) -> range:
+        return range(self.first_pair[state], self.first_pair[state + 1])
+
+    def outcomes(self, pair: int) -> range:
+        return range(self.first_outcome[pair], self.first_outcome[pair + 1])
+
+    def action_name(self, pair: int) -> str:
+        return self.actions[int(self.action[pair])]
+
+    def next_name(self, outcome: int) -> str:
+        after = int(self.next_state[outcome])
+        return "end" if self.ends[outcome] and not self.terminal[after] else self.states[after]
+
+    def find_pair(self, state: int, action: str) -> int:
+        names = [self.action_name(pair) for pair in self.pairs(state)]
+        if not names:
+            raise InputError(f"'{self.states[state]}' is terminal, so it has no actions")
+        if action not in names:
+            raise unknown(f"action of '{self.states[state]}':", action, names)
+        return self.pairs(state)[names.index(action)]
+
+    @cached_property
+    def whole(self) -> Part:
+        """Every non-terminal state, sharing this model's arrays."""
+        live = np.flatnonzero(~self.terminal)
+        first_pair = np.append(self.first_pair[live], self.first_pair[-1])
+        reward = self.expected_reward
+        return self._part(live, slice(None), first_pair, slice(None), self.first_outcome, reward)
+
+    def part(self, states: Array | list[int]) -> Part:
+        """The non-terminal ones among these states."""
+        chosen = np.asarray(states, np.int32)
+        live = chosen[~self.terminal[chosen]]
+        pairs, first_pair = gather(self.first_pair, live)
+        outcomes, first = gather(self.first_outcome, pairs)
+        reward = np.add.reduceat(self.probability[outcomes] * self.reward[outcomes], first[:-1])
+        return self._part(live, pairs, first_pair, outcomes, first, reward)
+
+    def _part(
+        self,
+        states: Array,
+        pairs: Array | slice,
+        first_pair: Array,
+        outcomes: Array | slice,
+        first_outcome: Array,
+        reward: Array,
+    ) -> Part:
+        after, ending = self.next_state[outcomes], np.flatnonzero(self.ends[outcomes])
+        cut = ending[~self.terminal[after[ending]]]
+        p = self.probability[outcomes]
+        return Part(states, pairs, first_pair, first_outcome, after, p, reward, cut, self.size)
+
+    def restrict(self, pairs: Array) -> "MDP":
+        """The model with only these pairs (in rising order). States left bare are terminal."""
+        outcomes, first_outcome = gather(self.first_outcome, pairs)
+        counts = np.bincount(self.pair_state[pairs], minlength=self.size)
+        after = self.next_state[outcomes]
+        return replace(
+            self,
+            first_pair=offsets(counts),
+            action=self.action[pairs],
+            first_outcome=first_outcome,
+            next_state=after,
+            probability=self.probability[outcomes],
+            reward=self.reward[outcomes],
+            ends=self.ends[outcomes] | (counts == 0)[after],
+            written=self.written and (self.written[0][outcomes], self.written[1][outcomes]),
+        )
+
+    def under(self, weights: Array) -> "MDP":
+        """The Markov reward process left by a policy: one pair a state, its outcomes π·p."""
+        used = np.flatnonzero(weights > 0)
+        kept = self if len(used) == len(weights) else self.restrict(used)
+        live = ~kept.terminal
+        return replace(
+            kept,
+            actions=("π",),
+            first_pair=offsets(live),
+            action=np.zeros(live.sum(), np.int32),
+            first_outcome=kept.first_outcome[kept.first_pair[np.append(live, True)]],
+            probability=kept.probability * np.repeat(weights[used], np.diff(kept.first_outcome)),
+            written=None,
+        )
+
+    @cached_property
+    def exact(self) -> "MDP":
+        """The same model in Fractions."""
+        if not self.is_small:
+            raise InputError(
+                f"exact fractions need a model of at most {EXACT_STATES} states and "
+                f"{EXACT_OUTCOMES:,} outcomes; this one has {self.size:,} and {len(self.reward):,}"
+            )
+        p, reward = self.written or (fractions(self.probability), fractions(self.reward))
+        p = p / np.repeat(self.per_pair(p), np.diff(self.first_outcome))
+        return replace(self, probability=p, reward=reward, written=None)

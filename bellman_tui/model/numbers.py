@@ -1,0 +1,100 @@
+"""Numbers as people write them, and the order of values that are not numbers.
+
+Arrays hold floats or, for exact answers, Fractions. In both, NaN stands for `undefined`.
+"""
+
+import math
+import re
+import sys
+import unicodedata
+from fractions import Fraction
+from numbers import Rational, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bellman_tui.model.errors import InputError
+
+Array = NDArray[Any]
+Number = float | Fraction
+
+LARGEST = 1e100
+_DECIMAL = r"(?:\d{1,120}(?:\.\d{0,120})?|\.\d{1,120})(?:[eE][-+]?\d{1,3})?"
+_NUMBER = re.compile(rf"([-+]?) ?({_DECIMAL}) ?(?:/ ?({_DECIMAL}))? ?(%?)")
+_PLAIN = str.maketrans({"−": "-", "–": "-", "‐": "-", "⁄": "/", "×": "*", "·": "*", "÷": "/"})
+_UNDEFINED_RANK = -sys.float_info.max
+
+
+def plain(text: str) -> str:
+    """Typeset signs, wide digits and ⅓, as a keyboard would have them."""
+    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞²³¹⁰⁴-⁹])", " ", text)  # 1½ is not 11/2
+    return unicodedata.normalize("NFKC", text).translate(_PLAIN).strip()
+
+
+def parse_number(raw: object) -> Fraction:
+    """Read 0.9, "1/3", "80%" or "−2" exactly as written."""
+    if isinstance(raw, Rational) and not isinstance(raw, bool):
+        number = Fraction(int(raw.numerator), int(raw.denominator))
+    elif isinstance(raw, Real) and not isinstance(raw, bool) and math.isfinite(raw):
+        number = rational(float(raw))
+    elif isinstance(raw, str) and (match := _NUMBER.fullmatch(plain(raw))):
+        sign, top, bottom, percent = match.groups()
+        if bottom and not Fraction(bottom):
+            raise InputError(f"'{raw}' divides by zero")
+        number = Fraction(sign + top) / Fraction(bottom or 1) / (100 if percent else 1)
+    else:
+        raise InputError(f"'{str(raw)[:40]}' is not a finite number")
+    if abs(number) > LARGEST:
+        raise InputError(f"'{str(raw)[:40]}' is larger than the limit of {LARGEST:g}")
+    return number
+
+
+def rational(x: float) -> Fraction:
+    """The number that a float was most likely meant to be: 0.9 is 9/10, 0.333… is 1/3."""
+    x = float(x)
+    if float(short := f"{x:.13g}") == x:
+        return Fraction(short)
+    simple = Fraction(x).limit_denominator(10**6)
+    return simple if math.isclose(simple, x, rel_tol=5e-16) else Fraction(repr(x))
+
+
+def fractions(array: Array) -> Array:
+    if array.dtype == object:
+        return array
+    distinct, where = np.unique(array, return_inverse=True)
+    return np.array([rational(x) if math.isfinite(x) else x for x in distinct], object)[where]
+
+
+def floats(array: Array) -> Array:
+    return np.asarray(array, dtype=float)
+
+
+def magnitude(array: Array) -> float:
+    """The largest finite absolute value."""
+    sizes = np.abs(floats(array))
+    return float(sizes.max(initial=0, where=np.isfinite(sizes)))
+
+
+def gaps(a: Array, b: Array) -> Array:
+    """|a - b|, where equal non-numbers are 0 apart and unequal ones infinitely far."""
+    a, b = floats(a), floats(b)
+    with np.errstate(invalid="ignore"):
+        apart: Array = np.abs(a - b)
+    if (odd := np.isnan(apart)).any():
+        apart[odd] = np.where(ranked(a[odd]) == ranked(b[odd]), 0, np.inf)
+    return apart
+
+
+def distance(a: Array, b: Array) -> float:
+    return float(gaps(a, b).max(initial=0))
+
+
+def ranked(values: Array) -> Array:
+    """Stand-ins that sort as inf > numbers > undefined > -inf."""
+    undefined = values != values
+    return np.where(undefined, _UNDEFINED_RANK, values) if undefined.any() else values
+
+
+def unranked(ranks: Array) -> Array:
+    return np.where(ranks == _UNDEFINED_RANK, np.nan, ranks)

@@ -1,0 +1,80 @@
+"""Policies: a probability for each state-action pair."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from bellman_tui.model.build import unround
+from bellman_tui.model.errors import Faults, InputError, unknown
+from bellman_tui.model.mdp import MDP
+from bellman_tui.model.numbers import Array, parse_number
+
+Rule = str | Mapping[str, object]  # one action, or a probability for each action
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    name: str
+    weights: Array  # π(a|s) of each pair
+
+
+def uniform(mdp: MDP) -> Policy:
+    counts = np.diff(mdp.first_pair)
+    return Policy("uniform", np.repeat(1 / np.maximum(counts, 1), counts))
+
+
+def deterministic(mdp: MDP, name: str, choice: Array) -> Policy:
+    """`choice` holds a pair for each state, or -1."""
+    weights = np.zeros(len(mdp.action))
+    weights[choice[choice >= 0]] = 1
+    return Policy(name, weights)
+
+
+def random_policy(mdp: MDP, seed: int) -> Policy:
+    counts = np.diff(mdp.first_pair)
+    pick = np.random.default_rng(seed).integers(np.maximum(counts, 1))
+    return deterministic(mdp, "random", np.where(counts > 0, mdp.first_pair[:-1] + pick, -1))
+
+
+def state_weights(mdp: MDP, state: int, rule: Rule) -> Array:
+    """π(·|state) from an action's name or a table of probabilities."""
+    pairs = mdp.pairs(state)
+    weights = np.zeros(len(pairs))
+    for action, p in ({rule: 1} if isinstance(rule, str) else rule).items():
+        weights[mdp.find_pair(state, str(action)) - pairs.start] = parse_number(p)
+    if (weights < 0).any():
+        raise InputError("a probability is negative")
+    if abs(weights.sum() - 1) > 1e-6:
+        if not (meant := unround(tuple(weights.tolist()))):
+            raise InputError(f"the action probabilities sum to {weights.sum():.9g}, not 1")
+        weights[:] = meant
+    return weights if abs(weights.sum() - 1) < 1e-14 else np.asarray(weights / weights.sum())
+
+
+def from_rules(mdp: MDP, name: str, rules: Mapping[str, Rule]) -> Policy:
+    """A rule for each state. Under the key "*" stands an action, or "uniform", for the rest."""
+    faults, weights = Faults(), uniform(mdp).weights
+    settled = np.diff(mdp.first_pair) <= 1
+    rules = dict(rules)
+    if mdp.states.find("*") is None and (default := rules.pop("*", None)) is not None:
+        if default in mdp.actions:
+            chosen = mdp.action == mdp.actions.index(default)
+            has = np.bincount(mdp.pair_state[chosen], minlength=mdp.size) > 0
+            weights = np.where(has[mdp.pair_state], chosen, weights)
+            settled |= has
+        elif default == "uniform":
+            settled[:] = True
+        else:
+            raise unknown("action", str(default), mdp.actions)
+    for state_name, rule in rules.items():
+        with faults.at(f"state '{state_name}'"):
+            state = mdp.states.index(str(state_name))
+            settled[state] = True
+            if pairs := mdp.pairs(state):
+                weights[pairs.start : pairs.stop] = state_weights(mdp, state, rule)
+    if len(missing := np.flatnonzero(~settled)):
+        names = ", ".join(f"'{mdp.states[state]}'" for state in missing[:5].tolist())
+        faults.append(f"no action is given for {names}{' and more' if len(missing) > 5 else ''}")
+    faults.check()
+    return Policy(name, weights)

@@ -1,0 +1,31 @@
+"""Lists of lists in flat arrays: segment i is `items[first[i]:first[i + 1]]`."""
+
+import numpy as np
+
+from bellman_tui.model.numbers import Array
+
+
+def offsets(counts: Array) -> Array:
+    first = np.zeros(len(counts) + 1, np.int32)
+    np.cumsum(counts, out=first[1:])
+    return first
+
+
+def owners(first: Array) -> Array:
+    """The segment that each item belongs to."""
+    return np.repeat(np.arange(len(first) - 1, dtype=np.int32), np.diff(first))
+
+
+def gather(first: Array, segments: Array) -> tuple[Array, Array]:
+    """The items of these segments, and the offsets of the segments among them."""
+    starts = first[segments]
+    counts = first[segments + 1] - starts
+    local = offsets(counts)
+    return np.repeat(starts - local[:-1], counts) + np.arange(local[-1], dtype=np.int32), local
+
+
+def first_true(mask: Array, first: Array) -> Array:
+    """The first true item of each segment, or -1."""
+    found = np.append(np.flatnonzero(mask), len(mask))
+    candidate = found[np.searchsorted(found, first[:-1])]
+    return np.where(candidate < first[1:], candidate, -1)
