@@ -1,0 +1,1 @@
+"""The true values, quickly and with a bound on the error."""
