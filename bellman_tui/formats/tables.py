@@ -1,7 +1,6 @@
 """The CSV files that are read and written: models, policies, values and experience."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from bellman_tui.model.mdp import MDP
 from bellman_tui.model.names import check_text
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.policy import Policy, from_rules
-from bellman_tui.model.scenario import Scenario
+from bellman_tui.model.scenario import Move, Scenario
 
 MODEL_COLUMNS = ("state", "action", "next_state", "probability", "reward")
 
@@ -64,21 +63,14 @@ def read_values(text: str) -> dict[str, str]:
     return values
 
 
-class Experienced(NamedTuple):
-    pair: int
-    outcome: int
-    reward: float
-    begins: bool  # a new episode
-
-
-def read_experience(text: str, mdp: MDP) -> list[Experienced]:
+def read_experience(text: str, mdp: MDP) -> list[Move]:
     """Rows of state, action, next state and reward. The file's rewards are the ones used."""
     sheet = read_sheet(text, ("state", "next_state"), ("action", "reward", "episode"))
     states, afters = sheet.names("state"), sheet.names("next_state")
     actions = sheet.names("action") if "action" in sheet.columns else None
     rewards = sheet.numbers("reward")[0] if "reward" in sheet.columns else None
     episodes = sheet.columns.get("episode", [""] * len(states))
-    faults, moves = Faults(), list[Experienced]()
+    faults, moves = Faults(), list[Move]()
     for row, (name, after) in enumerate(zip(states, afters, strict=True)):
         with faults.at(sheet.place(row)):
             state = mdp.states.index(name)
@@ -99,9 +91,7 @@ def read_experience(text: str, mdp: MDP) -> list[Experienced]:
                 raise InputError("the reward is not a finite number")
             outcome = min(fits, key=lambda i: abs(mdp.reward[i] - reward))
             begins = not moves or bool(mdp.ends[moves[-1].outcome]) or name != afters[row - 1]
-            moves.append(
-                Experienced(pair, outcome, reward, begins or episodes[row] != episodes[row - 1])
-            )
+            moves.append(Move(pair, outcome, reward, begins or episodes[row] != episodes[row - 1]))
     faults.check()
     return moves
 

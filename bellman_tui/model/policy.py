@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from bellman_tui.model.build import unround
 from bellman_tui.model.errors import Faults, InputError, unknown
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array, parse_number
+from bellman_tui.model.numbers import Array, fractions, parse_number
 
 Rule = str | Mapping[str, object]  # one action, or a probability for each action
 
@@ -17,6 +18,10 @@ Rule = str | Mapping[str, object]  # one action, or a probability for each actio
 class Policy:
     name: str
     weights: Array  # π(a|s) of each pair
+
+    @cached_property
+    def exact(self) -> "Policy":
+        return Policy(self.name, fractions(self.weights))
 
 
 def uniform(mdp: MDP) -> Policy:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,15 @@ class Linear:
     weights: Array
 
 
+class Move(NamedTuple):
+    """One step of experience."""
+
+    pair: int
+    outcome: int
+    reward: float
+    begins: bool = False  # a new episode, even if the last one could go on
+
+
 @dataclass(frozen=True)
 class Origin:
     """The file as it was read. A bundled scenario has no path."""
@@ -59,6 +68,7 @@ class Scenario:
     positions: Array | None = None  # (x, y) of each state of a graph; y grows downwards
     labels: Mapping[int, str] = field(default_factory=dict)
     linear: Linear | None = None
+    experience: tuple[Move, ...] = ()  # replayed before any random move
     reward_timing: str = ""  # "entering" or "leaving", where the model was written that way
     digits: int = 3
     selected: int | None = None

@@ -74,11 +74,11 @@ class Settings:
     alpha_decay: str | float = _setting(
         "auto", "At the nth visit the step size is α / n^decay.", "auto", between=(0, 1)
     )
-    epsilon: str | float = _setting(
-        "auto", "The chance ε of exploring with a random action.", "auto", between=(0, 1)
+    epsilon: float = _setting(
+        0.1, "The chance ε of exploring with a random action.", between=(0, 1)
     )
     epsilon_decay: float = _setting(
-        0.0, "At a state's nth visit a given ε becomes ε / n^decay.", between=(0, 1)
+        0.0, "At a state's nth visit the chance of exploring is ε / n^decay.", between=(0, 1)
     )
     starts: str = _setting(
         "mixed",

@@ -15,16 +15,12 @@ from functools import partial
 import numpy as np
 
 from bellman_tui.engine.solver.schedule import Block, Schedule, schedule
+from bellman_tui.engine.truth import allowed_error
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.progress import report
 
 Step = Callable[[Block, Array, Array], None]
-
-
-def allowed_error(tolerance: float, largest: float) -> float:
-    """The tolerance, eased for huge values (1e-9 of them) and tightened for tiny ones."""
-    return max(tolerance * min(1, largest), min(1e-9, tolerance / 1000) * largest)
 
 
 def iterate(mdp: MDP, gamma: float, tolerance: float) -> tuple[Array, float]:

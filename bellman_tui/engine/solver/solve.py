@@ -10,8 +10,9 @@ import numpy as np
 
 from bellman_tui.engine.backup import Backup, greedy
 from bellman_tui.engine.solver.howard import improve_until_stable
-from bellman_tui.engine.solver.iterate import allowed_error, iterate
+from bellman_tui.engine.solver.iterate import iterate
 from bellman_tui.engine.solver.undiscounted import solve_undiscounted
+from bellman_tui.engine.truth import allowed_error
 from bellman_tui.model.loops import Links
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, floats, magnitude

@@ -1,0 +1,113 @@
+"""Values with the decisions that follow from them, as arrays and by name."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup, Estimate, greedy, tied_for_best
+from bellman_tui.model.numbers import Array, Number
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """In arrays, NaN means `undefined`. Columns are in the order of `actions`."""
+
+    backup: Backup
+    estimate: Estimate
+    choice: Array | None = None  # at γ = 1, where not every greedy policy earns the values
+
+    @property
+    def states(self) -> list[str]:
+        return list(self.backup.mdp.states)
+
+    @property
+    def actions(self) -> list[str]:
+        return list(self.backup.mdp.actions)
+
+    @cached_property
+    def values(self) -> Array:
+        """V, one entry for each state."""
+        return self.estimate.v(self.backup)
+
+    @cached_property
+    def _q(self) -> Array:
+        return self.estimate.q(self.backup, self.backup.mdp.whole)
+
+    @cached_property
+    def _tied(self) -> Array:
+        return tied_for_best(self._q, self.backup.mdp.whole, self.estimate.error)
+
+    @cached_property
+    def _choice(self) -> Array:
+        return greedy(self.backup.mdp, self._q) if self.choice is None else self.choice
+
+    def _spread(self, of_pairs: Array, missing: object) -> Array:
+        mdp = self.backup.mdp
+        table = np.full((mdp.size, len(mdp.actions)), missing, of_pairs.dtype)
+        table[mdp.pair_state, mdp.action] = of_pairs
+        return table
+
+    @cached_property
+    def q_array(self) -> Array:
+        """Q as (states, actions), with -inf where a state does not have the action."""
+        return self._spread(self._q, -np.inf)
+
+    @cached_property
+    def best_array(self) -> Array:
+        """(states, actions), true for every action that ties for best."""
+        return self._spread(self._tied, False)
+
+    @cached_property
+    def policy_array(self) -> Array:
+        """The column of one greedy action for each state, or -1 in a terminal state."""
+        return np.where(self._choice >= 0, self.backup.mdp.action[self._choice], -1)
+
+    def _by_state(self) -> list[tuple[str, int, int]]:
+        first = self.backup.mdp.first_pair.tolist()
+        return list(zip(self.states, first, first[1:], strict=False))
+
+    @cached_property
+    def _pair_names(self) -> list[str]:
+        return list(map(self.actions.__getitem__, self.backup.mdp.action.tolist()))
+
+    @cached_property
+    def v(self) -> dict[str, Number]:
+        """{state: V}"""
+        return dict(zip(self.states, self.values.tolist(), strict=True))
+
+    @cached_property
+    def q(self) -> dict[str, dict[str, Number]]:
+        """{state: {action: Q}}"""
+        names, q = self._pair_names, self._q.tolist()
+        return {s: dict(zip(names[a:b], q[a:b], strict=True)) for s, a, b in self._by_state()}
+
+    @cached_property
+    def best_actions(self) -> dict[str, list[str]]:
+        """{state: every action whose Q ties for best}"""
+        names, tied = self._pair_names, self._tied.tolist()
+        return {s: [names[k] for k in range(a, b) if tied[k]] for s, a, b in self._by_state()}
+
+    @cached_property
+    def policy(self) -> dict[str, str]:
+        """{state: one greedy action}, for each state that has any."""
+        chosen = zip(self.states, self._choice.tolist(), strict=True)
+        return {state: self._pair_names[pair] for state, pair in chosen if pair >= 0}
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data: what JSON has no number for, and exact fractions, become strings."""
+        values: dict[str, Any] = self.v
+        q: dict[str, Any] = self.q
+        if self.backup.mdp.is_exact or not np.isfinite(np.append(self._q, self.values)).all():
+            values = {state: _spell(value) for state, value in values.items()}
+            q = {s: {action: _spell(x) for action, x in row.items()} for s, row in q.items()}
+        return {"values": values, "q": q, "best_actions": self.best_actions, "policy": self.policy}
+
+
+def _spell(x: Number) -> float | str:
+    if isinstance(x, Fraction | int) or math.isinf(x):
+        return str(x)
+    return "undefined" if math.isnan(x) else x

@@ -1,0 +1,77 @@
+"""Monte Carlo, TD(0), SARSA and Q-learning. They differ only in what stands for the future."""
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.engine.learning.learner import Learner, Update
+from bellman_tui.engine.learning.returns import returns
+from bellman_tui.model.policy import Policy
+from bellman_tui.model.scenario import Move
+
+
+class MonteCarlo(Learner):
+    """The rest of the episode, from each state's first visit. The table stands in after a cut."""
+
+    after_name = "G′"
+    rule = "V(s) ← V(s) + α [ r + γ G′ − V(s) ]"
+    usual_decay = 1.0
+
+    def finish(self) -> None:
+        rewards = [move.reward for move in self.path]
+        following = returns(rewards, self.world.settings.gamma, self.value_after(self.path[-1]))[1:]
+        first_visits: dict[int, tuple[Move, float]] = {}
+        for move, after in zip(self.path, following, strict=True):
+            first_visits.setdefault(self.entry(move), (move, after))
+        for move, after in reversed(first_visits.values()):
+            self.update(move, after)
+
+
+class TD(Learner):
+    """The next state's value."""
+
+    rule = "V(s) ← V(s) + α [ r + γ V(s′) − V(s) ]"
+
+    def learn(self, move: Move) -> None:
+        self.update(move, self.value_after(move))
+
+
+class Sarsa(Learner):
+    """The value of the action that will really be taken next."""
+
+    kind = "q"
+    after_name = "Q(s′,a′)"
+    rule = "Q(s,a) ← Q(s,a) + α [ r + γ Q(s′,a′) − Q(s,a) ]"
+    needs_next_action = True
+
+    def learn(self, move: Move) -> None:
+        if (state := self.state_after(move)) is None:
+            return self.update(move, 0.0)
+        if self.next_pair < 0:
+            self.next_pair = self.choose(state)
+        return self.update(move, self.table.item(self.next_pair), self.next_pair)
+
+    def leaves(self, update: Update) -> tuple[Backup, Estimate]:
+        """SARSA samples the expectation backup of its own ε-greedy policy."""
+        backup, estimate = super().leaves(update)
+        mdp = self.mdp
+        part = mdp.part(np.unique(mdp.next_state[mdp.outcomes(update.move.pair)]))
+        tied, counts = tied_for_best(estimate.q(backup, part), part), np.diff(part.first_pair)
+        ties = np.repeat(np.add.reduceat(tied.astype(int), part.first_pair[:-1]), counts)
+        epsilon = np.repeat([self.epsilon(state) for state in part.states], counts)
+        weights = np.zeros(len(mdp.action))
+        weights[part.pairs] = epsilon / np.repeat(counts, counts) + (1 - epsilon) * tied / ties
+        return Backup(mdp, backup.gamma, Policy("ε-greedy", weights)), estimate
+
+
+class QLearning(Learner):
+    """The value of the best next action, whichever is taken."""
+
+    kind = "q"
+    after_name = "max Q(s′,·)"
+    rule = "Q(s,a) ← Q(s,a) + α [ r + γ max Q(s′,·) − Q(s,a) ]"
+
+    def learn(self, move: Move) -> None:
+        if (state := self.state_after(move)) is None:
+            return self.update(move, 0.0)
+        q = self.action_values(state)
+        return self.update(move, max(q), self.mdp.pairs(state)[q.index(max(q))])

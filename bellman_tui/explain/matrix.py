@@ -1,0 +1,77 @@
+"""The Bellman equation of a policy as a linear system, x = R + γPx, one row at a time."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup, Estimate, greedy
+from bellman_tui.engine.truth import truth
+from bellman_tui.model.numbers import Array, Number, floats, ranked
+from bellman_tui.model.policy import Policy, deterministic
+
+
+class Row(NamedTuple):
+    reward: Number
+    entries: dict[int, Number]  # P's non-zero entries, by column
+
+
+@dataclass(frozen=True)
+class System:
+    """Over states if `kind` is "v", over pairs if "q". Under max, for the policy greedy now."""
+
+    backup: Backup
+    estimate: Estimate
+    kind: str
+
+    @property
+    def size(self) -> int:
+        return self.backup.mdp.size if self.kind == "v" else len(self.backup.mdp.action)
+
+    def state(self, index: int) -> int:
+        return index if self.kind == "v" else int(self.backup.mdp.pair_state[index])
+
+    def name(self, index: int) -> str:
+        mdp = self.backup.mdp
+        action = "" if self.kind == "v" else f",{mdp.action_name(index)}"
+        return mdp.states[self.state(index)] + action
+
+    def values(self, indices: list[int]) -> Array:
+        if self.kind == "v":
+            return self.estimate.v(self.backup, np.array(indices, int))
+        part = self.backup.mdp.part(sorted({self.state(index) for index in indices}))
+        return np.asarray(self.estimate.q(self.backup, part)[np.searchsorted(part.pairs, indices)])  # type: ignore[arg-type]
+
+    def _actions(self, state: int) -> list[tuple[int, Number]]:
+        pairs, policy = self.backup.mdp.pairs(state), self.backup.policy
+        if policy or not pairs:
+            return [(k, policy.weights[k]) for k in pairs if policy and policy.weights[k] > 0]
+        q = self.estimate.q(self.backup, self.backup.mdp.part([state]))
+        return [(pairs[int(np.argmax(ranked(floats(q))))], 1)]
+
+    def row(self, index: int) -> Row:
+        mdp = self.backup.mdp
+        reward: Number = 0
+        states: dict[int, Number] = defaultdict(int)
+        for pair, pi in self._actions(index) if self.kind == "v" else [(index, 1)]:
+            where = slice(*mdp.first_outcome[pair : pair + 2])
+            p, after = mdp.probability[where] * pi, mdp.next_state[where]
+            reward += (p * mdp.reward[where]).sum()
+            counts = ~mdp.ends[where] | mdp.terminal[after]
+            for state, chance in zip(after[counts].tolist(), p[counts].tolist(), strict=True):
+                states[state] += chance
+        if self.kind == "q":
+            states = {k: p * pi for state, p in states.items() for k, pi in self._actions(state)}
+        return Row(reward, dict(sorted(states.items())))
+
+
+def direct_solution(system: System) -> Array:
+    """x = (I - γP)⁻¹R."""
+    backup, mdp = system.backup, system.backup.mdp
+    policy: Policy | None = backup.policy
+    if policy is None:
+        policy = deterministic(mdp, "greedy", greedy(mdp, system.estimate.q(backup, mdp.whole)))
+        policy = policy.exact if mdp.is_exact else policy
+    backup = Backup(mdp, backup.gamma, policy)
+    return Estimate.of(system.kind, backup, truth(backup).values).table

@@ -1,0 +1,1 @@
+"""What stands beside the value pane. `table.VIEWS` lists them."""

@@ -1,0 +1,1 @@
+"""Lessons, drills, and finding out why a number is different."""

@@ -1,0 +1,1 @@
+"""What the learner has done: commands, frames, history and the cursor."""

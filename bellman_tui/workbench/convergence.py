@@ -1,0 +1,130 @@
+"""Where a run of sweeps is going, and how fast. These replay the ordinary commands."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.engine.sweeps import sweep
+from bellman_tui.engine.truth import truth
+from bellman_tui.model.numbers import Array, distance, gaps, magnitude
+from bellman_tui.model.policy import Policy
+from bellman_tui.model.progress import report
+from bellman_tui.model.scenario import Scenario
+from bellman_tui.model.settings import Settings
+from bellman_tui.workbench import iterating
+from bellman_tui.workbench.frame import Frame
+
+MOST_SWEEPS = 3000
+_MOST_WORK = 2e9  # outcomes read by one study
+EVERY_STATE_UP_TO = 1000
+
+
+def _limit(backup: Backup) -> int:
+    return int(np.clip(_MOST_WORK / len(backup.mdp.reward), 50, MOST_SWEEPS))
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Entry k is after k sweeps from the run's origin."""
+
+    delta: Array
+    error: Array  # the largest distance to the true values
+    bound: Array | None  # γᵏ · Δ₁ / (1 - γ)
+    values: Array  # a column for each state, or just one for the state asked for
+    optimal_from: int | None  # every greedy action is optimal from this sweep on
+    close_at: int | None  # the error is below θ from this sweep on
+
+
+def _from(good: list[bool]) -> int | None:
+    return max((k + 1 for k, ok in enumerate(good) if not ok), default=0) if good[-1] else None
+
+
+def trace(
+    backup: Backup, estimate: Estimate, order: str, theta: float, state: int | None, at_least: int
+) -> Trace:
+    mdp, gamma, limit = backup.mdp, float(backup.gamma), _limit(backup)
+    found, best = truth(backup), Backup(mdp, gamma)
+    goal = Estimate.of(estimate.kind, backup, found.values).table
+    optimal = tied_for_best(
+        best.q_from_v(truth(best).values, mdp.whole), mdp.whole, truth(best).error
+    )
+    if not np.isfinite(found.values).all():
+        limit = 100
+    deltas, errors, values, greedy_ok = [np.nan], [], [], []
+    while True:
+        errors.append(distance(estimate.table, goal))
+        values.append(estimate.v(backup, None if state is None else np.array([state])))
+        greedy = tied_for_best(estimate.q(backup, mdp.whole), mdp.whole, estimate.error)
+        greedy_ok.append(not (greedy & ~optimal).any())
+        done = len(errors) - 1
+        there = deltas[-1] < theta and (errors[-1] < theta + found.error or deltas[-1] == 0)
+        if done >= at_least and (there or done >= limit):
+            break
+        report(f"Sweep {done + 1:,}", done / max(limit, at_least))
+        before, estimate = estimate, sweep(backup, estimate, order)
+        deltas.append(distance(before.table, estimate.table))
+    bound = gamma ** np.arange(len(deltas)) * deltas[1] / (1 - gamma) if gamma < 1 else None
+    close_at = _from([error < theta + found.error for error in errors])
+    return Trace(
+        np.array(deltas), np.array(errors), bound, np.array(values), _from(greedy_ok), close_at
+    )
+
+
+class Cost(NamedTuple):
+    backups: int | None  # of one state each; None if the study gave up
+    rounds: int
+    solves: int
+
+
+def policy_iteration_cost(
+    scenario: Scenario, settings: Settings, policy: Policy, estimate: Estimate
+) -> Cost:
+    """What policy iteration spends to come within θ of V*. An improvement counts as a sweep."""
+    evaluation = "theta" if settings.evaluation == "exact" else settings.evaluation
+    settings = replace(
+        settings, method="policy-iteration", backup="expectation", evaluation=evaluation
+    )
+    frame = Frame(scenario, settings, policy, iterating.finite(estimate), (0, estimate))
+    goal, solves = truth(Backup(frame.mdp, settings.gamma)), 0
+    for steps in range(5 * _limit(frame.backup)):
+        command = iterating.whole_cycle(frame)
+        if not command or distance(frame.v, goal.values) < settings.theta + goal.error:
+            return Cost(
+                (steps - solves) * len(frame.mdp.whole.states), len(frame.cycle.rounds), solves
+            )
+        report(f"Policy iteration, round {len(frame.cycle.rounds) + 1}")
+        frame = command(frame)
+        solves += frame.change.anchor
+    return Cost(None, len(frame.cycle.rounds), solves)
+
+
+class Astray(NamedTuple):
+    state: int
+    value: float | None  # where the state settles; None if it goes round for ever
+
+
+def astray(backup: Backup, estimate: Estimate, order: str) -> Astray | None:
+    """At γ = 1, a state with a finite true value that these sweeps will never bring there."""
+    true = truth(backup).values
+    finite, seen = np.isfinite(true), set()
+    scale = max(magnitude(true), backup.mdp.reward_scale)
+    v = estimate.v(backup)
+    for _ in range(_limit(backup) // 10 if finite.any() else 0):
+        report("Checking where the sweeps lead")
+        off = gaps(v, true)
+        off[~finite] = 0
+        before, estimate = v, sweep(backup, estimate, order)
+        v = estimate.v(backup)
+        still = distance(v[finite], before[finite]) <= 1e-13 * scale
+        if still or (mark := hash(v.tobytes())) in seen:
+            off = np.maximum(off, np.where(finite, gaps(v, true), 0))
+            state = int(off.argmax())
+            return (
+                Astray(state, float(v[state]) if still else None)
+                if off[state] > 1e-6 * scale
+                else None
+            )
+        seen.add(mark)
+    return None

@@ -1,0 +1,111 @@
+"""One moment of the learner's work. Frames never change; commands make new ones."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup, Estimate
+from bellman_tui.engine.improvement import Improvement
+from bellman_tui.engine.learning.learner import Learner
+from bellman_tui.engine.learning.returns import Sampler
+from bellman_tui.model.mdp import MDP
+from bellman_tui.model.numbers import Array, floats, fractions, rational
+from bellman_tui.model.policy import Policy
+from bellman_tui.model.scenario import Scenario
+from bellman_tui.model.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """What the last command did."""
+
+    note: str = ""
+    changed: Array | None = None  # a mask over states
+    wrote: range = range(0)  # the states that a backup wrote
+    focus: int | None = None  # the state worth looking at now
+    anchor: bool = False  # the values owe nothing to earlier frames
+
+
+class Cycle(NamedTuple):
+    """Where policy iteration stands."""
+
+    rounds: tuple[int, ...] = ()  # how many states each improvement changed
+    evaluated: int = 0  # sweeps since the last improvement
+    last: Improvement | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    scenario: Scenario
+    settings: Settings
+    policy: Policy
+    estimate: Estimate
+    origin: tuple[int, Estimate]  # the sweep and values that this unbroken run of sweeps began at
+    exact: bool = False  # the estimate is in Fractions
+    sweep: int = 0
+    place: int = 0  # the states before this one have been backed up in the sweep under way
+    other: Estimate | None = None  # mid-sweep: the new values so far; in place, the old ones
+    delta: float | None = None  # the last sweep's largest change
+    solved: bool = False  # the estimate is the true values
+    cycle: Cycle = field(default_factory=Cycle)
+    learner: Learner | None = None
+    sampler: Sampler | None = None
+    weights: Array | None = None  # of a linear estimate: a row for each sweep so far
+    change: Change = Change()
+
+    @property
+    def mdp(self) -> MDP:
+        return self.scenario.mdp.exact if self.exact else self.scenario.mdp
+
+    @cached_property
+    def backup(self) -> Backup:
+        gamma, policy = self.settings.gamma, self.policy
+        if self.settings.backup == "optimality":
+            return Backup(self.mdp, rational(gamma) if self.exact else gamma)
+        if self.exact:
+            return Backup(self.mdp, rational(gamma), policy.exact)
+        return Backup(self.mdp, gamma, policy)
+
+    @cached_property
+    def v(self) -> Array:
+        return self.estimate.v(self.backup)
+
+    @property
+    def in_place(self) -> bool:
+        return self.settings.order == "in-place"
+
+    @property
+    def settled(self) -> bool:
+        return self.delta is not None and self.delta < self.settings.theta
+
+    def numbers(self, array: Array) -> Array:
+        """The array in this frame's kind of number."""
+        return fractions(array) if self.exact else floats(array)
+
+    def departing(self, change: Change, estimate: Estimate | None = None, **fields: Any) -> "Frame":
+        """The frame after anything but a sweep: what was known of convergence no longer holds."""
+        estimate = estimate or self.estimate
+        afresh: dict[str, Any] = {
+            "origin": (fields.get("sweep", self.sweep), estimate),
+            "place": 0,
+            "other": None,
+            "delta": None,
+            "solved": False,
+            "cycle": Cycle(self.cycle.rounds),
+        }
+        return replace(self, estimate=estimate, change=change, **(afresh | fields))
+
+    def arrays(self) -> list[Array]:
+        """What keeping this frame keeps in memory. Frames share many of these."""
+        last = self.cycle.last
+        holders = [self.scenario.mdp, self.policy, self.estimate, self.origin[1], self.other]
+        holders += [self.change, self.learner, self.sampler, last and last.before, self]
+        held = [value for holder in holders if holder for value in vars(holder).values()]
+        return [array for array in [*held, last and last.q] if isinstance(array, np.ndarray)]
+
+
+Command = Callable[[Frame], Frame]
+Plan = Callable[[Frame], Command | None]  # what to do next, until it is None
