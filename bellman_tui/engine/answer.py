@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ class Answer:
     estimate: Estimate
     choice: Array | None = None  # at γ = 1, where not every greedy policy earns the values
 
-    @property
+    @cached_property
     def states(self) -> list[str]:
         return list(self.backup.mdp.states)
 
@@ -42,7 +43,7 @@ class Answer:
         return tied_for_best(self._q, self.backup.mdp.whole, self.estimate.error)
 
     @cached_property
-    def _choice(self) -> Array:
+    def chosen_pairs(self) -> Array:
         return greedy(self.backup.mdp, self._q) if self.choice is None else self.choice
 
     def _spread(self, of_pairs: Array, missing: object) -> Array:
@@ -64,7 +65,7 @@ class Answer:
     @cached_property
     def policy_array(self) -> Array:
         """The column of one greedy action for each state, or -1 in a terminal state."""
-        return np.where(self._choice >= 0, self.backup.mdp.action[self._choice], -1)
+        return np.where(self.chosen_pairs >= 0, self.backup.mdp.action[self.chosen_pairs], -1)
 
     def _by_state(self) -> list[tuple[str, int, int]]:
         first = self.backup.mdp.first_pair.tolist()
@@ -85,16 +86,23 @@ class Answer:
         names, q = self._pair_names, self._q.tolist()
         return {s: dict(zip(names[a:b], q[a:b], strict=True)) for s, a, b in self._by_state()}
 
+    def best_names(self, most: int | None = None) -> list[list[str]]:
+        """The tied best actions of each state, or of the first `most`."""
+        mdp = self.backup.mdp
+        first = mdp.first_pair[: None if most is None else most + 1]
+        tied = np.flatnonzero(self._tied[: first[-1]])
+        names = list(map(self.actions.__getitem__, mdp.action[tied].tolist()))
+        return [names[a:b] for a, b in pairwise(tied.searchsorted(first).tolist())]
+
     @cached_property
     def best_actions(self) -> dict[str, list[str]]:
         """{state: every action whose Q ties for best}"""
-        names, tied = self._pair_names, self._tied.tolist()
-        return {s: [names[k] for k in range(a, b) if tied[k]] for s, a, b in self._by_state()}
+        return dict(zip(self.states, self.best_names(), strict=True))
 
     @cached_property
     def policy(self) -> dict[str, str]:
         """{state: one greedy action}, for each state that has any."""
-        chosen = zip(self.states, self._choice.tolist(), strict=True)
+        chosen = zip(self.states, self.chosen_pairs.tolist(), strict=True)
         return {state: self._pair_names[pair] for state, pair in chosen if pair >= 0}
 
     def to_json(self) -> dict[str, Any]:

@@ -239,7 +239,7 @@ class _Grower:
                 node = self.action((*key, i), pairs[i], 1)
             else:
                 node = Node(
-                    (*key, i), mdp.action_name(pairs[i]), q[i], state, sizes[i] * (depth - 1)
+                    (*key, i), mdp.action_name(pairs[i]), q[i], state, int(sizes[i]) * (depth - 1)
                 )
             nodes.append(replace(node, value=q[i], best=pi is None and bool(tied[i])))
         node = Node(key, mdp.states[state], backup.v_from_q(q, part)[0], state, len(pairs))
@@ -266,7 +266,9 @@ class _Grower:
             if expand and sizes[i]:
                 self.state((*key, i), state, 1)
             fresh = state < self.fresh_below and not ends[i]
-            nodes.append(Node((*key, i), name, v[i], state, sizes[i] * (depth - 1), fresh=fresh))
+            nodes.append(
+                Node((*key, i), name, v[i], state, int(sizes[i]) * (depth - 1), fresh=fresh)
+            )
         reward = (p * r).sum()
         node = Node(
             key,

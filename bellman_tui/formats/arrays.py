@@ -70,7 +70,7 @@ def _stack(given: Any, name: str) -> Any:
     try:
         if issparse(given):
             return np.asarray(given.toarray(), float) if name == "R" else [csr_array(given)]
-        if getattr(given, "dtype", object) == object:
+        if not isinstance(given, np.ndarray) or given.dtype == object:
             given = list(given)
             if any(issparse(matrix) for matrix in given):
                 return [csr_array(matrix, dtype=float) for matrix in given]

@@ -59,7 +59,7 @@ def _rebuilt(scenario: Scenario, data: Mapping[str, Any]) -> Scenario:
             key: value for key, value in data["settings"].items() if key != "select"
         }
     edited = from_document(data, scenario.title)
-    return replace(edited, origin=scenario.origin, gamma_assumed=False)
+    return replace(edited, origin=scenario.origin, gamma_assumed=scenario.gamma_assumed)
 
 
 def _copy(scenario: Scenario) -> dict[str, Any]:
@@ -77,6 +77,13 @@ def set_rule(scenario: Scenario, key: str, raw: object) -> Scenario:
     data = _copy(scenario)
     table = data["grid"].setdefault("slip", {}) if key in ("sideways", "random") else data["grid"]
     table[key] = raw if key == "reward_timing" else written(parse_number(raw))
+    return _rebuilt(scenario, data)
+
+
+def without_terminals(scenario: Scenario) -> Scenario:
+    data = _copy(scenario)
+    for cell in data["grid"].get("cells", {}).values():
+        cell.pop("terminal", None)
     return _rebuilt(scenario, data)
 
 

@@ -69,6 +69,12 @@ def bundled_text(name: str) -> str | None:
     return file.read_text("utf-8") if file.is_file() else None
 
 
+def starter(kind: str) -> Scenario:
+    """A commented "grid" or "graph" to start a file from."""
+    text = bundled_text(f"_{kind}") or ""
+    return replace(read_toml(text, kind), origin=Origin(text))
+
+
 def _rules(name: str) -> Any:
     return importlib.import_module(f"{BUNDLE}.{name.replace('-', '_')}")
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from bellman_tui.model.errors import InputError, unknown
 from bellman_tui.model.names import Names
-from bellman_tui.model.numbers import Array, floats, fractions, magnitude
+from bellman_tui.model.numbers import Array, floats, fractions
 from bellman_tui.model.segments import gather, offsets, owners
 
 if TYPE_CHECKING:
@@ -99,10 +99,13 @@ class MDP:
     def is_exact(self) -> bool:
         return bool(self.probability.dtype == object)
 
-    @property
-    def is_small(self) -> bool:
-        """Small enough for exact arithmetic."""
-        return self.size <= EXACT_STATES and len(self.reward) <= EXACT_OUTCOMES
+    def check_small(self) -> None:
+        """Refuse a model that is too large for exact arithmetic."""
+        if self.size > EXACT_STATES or len(self.reward) > EXACT_OUTCOMES:
+            raise InputError(
+                f"exact fractions need a model of at most {EXACT_STATES} states and "
+                f"{EXACT_OUTCOMES:,} outcomes; this one has {self.size:,} and {len(self.reward):,}"
+            )
 
     @cached_property
     def terminal(self) -> Array:
@@ -117,8 +120,12 @@ class MDP:
         return self.per_pair(self.probability * self.reward)
 
     @cached_property
+    def least_reward(self) -> float:
+        return float(self.reward.min(initial=0))
+
+    @cached_property
     def reward_scale(self) -> float:
-        return magnitude(np.array([self.reward.min(initial=0), self.reward.max(initial=0)]))
+        return max(-self.least_reward, float(self.reward.max(initial=0)))
 
     def per_pair(self, of_outcomes: Array, how: np.ufunc = np.add) -> Array:
         return np.asarray(how.reduceat(of_outcomes, self.first_outcome[:-1]))
@@ -147,6 +154,17 @@ class MDP:
         if action not in names:
             raise unknown(f"action of '{self.states[state]}':", action, names)
         return self.pairs(state)[names.index(action)]
+
+    def pairs_in(self, other: "MDP") -> Array:
+        """For each pair, the one of `other` with the same state and action names, or -1."""
+        code = {name: i for i, name in enumerate(other.actions)}
+        action = np.array([code.get(name, -1) for name in self.actions])[self.action]
+        state = self.states.positions_in(other.states)[self.pair_state].astype(np.int64)
+        wanted = np.where((state >= 0) & (action >= 0), state * len(code) + action, -1)
+        keys = other.pair_state.astype(np.int64) * len(code) + other.action
+        order = np.argsort(keys, kind="stable")
+        found = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
+        return np.where(keys[found] == wanted, found, -1)
 
     @cached_property
     def whole(self) -> Part:
@@ -214,11 +232,7 @@ class MDP:
     @cached_property
     def exact(self) -> "MDP":
         """The same model in Fractions."""
-        if not self.is_small:
-            raise InputError(
-                f"exact fractions need a model of at most {EXACT_STATES} states and "
-                f"{EXACT_OUTCOMES:,} outcomes; this one has {self.size:,} and {len(self.reward):,}"
-            )
+        self.check_small()
         p, reward = self.written or (fractions(self.probability), fractions(self.reward))
         p = p / np.repeat(self.per_pair(p), np.diff(self.first_outcome))
         return replace(self, probability=p, reward=reward, written=None)

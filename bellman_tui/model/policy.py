@@ -10,6 +10,7 @@ from bellman_tui.model.build import unround
 from bellman_tui.model.errors import Faults, InputError, unknown
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, fractions, parse_number
+from bellman_tui.model.segments import first_true
 
 Rule = str | Mapping[str, object]  # one action, or a probability for each action
 
@@ -18,6 +19,14 @@ Rule = str | Mapping[str, object]  # one action, or a probability for each actio
 class Policy:
     name: str
     weights: Array  # π(a|s) of each pair
+
+    @property
+    def is_deterministic(self) -> bool:
+        return bool(((self.weights == 0) | (self.weights == 1)).all())
+
+    def choice(self, mdp: MDP) -> Array:
+        """The first pair that it may take in each state, or -1."""
+        return first_true(self.weights > 0, mdp.first_pair)
 
     @cached_property
     def exact(self) -> "Policy":
@@ -40,6 +49,14 @@ def random_policy(mdp: MDP, seed: int) -> Policy:
     counts = np.diff(mdp.first_pair)
     pick = np.random.default_rng(seed).integers(np.maximum(counts, 1))
     return deterministic(mdp, "random", np.where(counts > 0, mdp.first_pair[:-1] + pick, -1))
+
+
+def carried(policy: Policy, old: MDP, new: MDP) -> Policy:
+    """The policy on a changed model; uniform in states whose actions it no longer covers."""
+    pairs = new.pairs_in(old)
+    weights = np.where(pairs >= 0, policy.weights[pairs], 0)
+    covered = np.abs(np.bincount(new.pair_state, weights, new.size) - 1) < 1e-9
+    return Policy(policy.name, np.where(covered[new.pair_state], weights, uniform(new).weights))
 
 
 def state_weights(mdp: MDP, state: int, rule: Rule) -> Array:

@@ -7,10 +7,9 @@ from functools import partial
 from bellman_tui.engine.learning.learner import Update
 from bellman_tui.explain.tree import FORMS, Key, Tree, grow
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.workbench import cursor, setting_up, sweeping
-from bellman_tui.workbench.frame import Command, Frame, Plan
+from bellman_tui.workbench.frame import Command, Frame
 from bellman_tui.workbench.history import History
 from bellman_tui.workbench.methods import METHODS, Method, gathering_returns
 
@@ -36,14 +35,6 @@ class Display:
     rewards: tuple[float, ...] = ()  # typed, for their return
     scroll: tuple[int, int] = (0, 0)  # columns and rows, in the focused pane
     hidden: bool = False  # results are masked while the learner predicts them
-
-
-def carry_out(frame: Frame, plan: Plan) -> Frame:
-    """Run a plan to its end, keeping no history."""
-    while command := plan(frame):
-        report(f"Sweep {frame.sweep + 1:,}")
-        frame = command(frame)
-    return frame
 
 
 class Bench:

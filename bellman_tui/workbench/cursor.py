@@ -21,8 +21,10 @@ def along_grid(grid: Grid, state: int, right: int, down: int) -> int:
     return nearest_towards(np.column_stack([cells.column, cells.row]), state, right, down)
 
 
-def nearest_towards(positions: Array, state: int, right: int, down: int) -> int:
-    offset = positions - positions[state]
+def nearest_towards(
+    positions: Array | list[tuple[float, float]], state: int, right: int, down: int
+) -> int:
+    offset = np.asarray(positions) - positions[state]
     ahead, aside = offset @ (right, down), np.abs(offset @ (down, right))
     cost = np.where(ahead > 0, ahead + 2 * aside, np.inf)
     return int(cost.argmin()) if np.isfinite(cost.min()) else state

@@ -14,6 +14,7 @@ from bellman_tui.engine.learning.returns import Sampler
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, floats, fractions, rational
 from bellman_tui.model.policy import Policy
+from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.model.settings import Settings
 
@@ -109,3 +110,11 @@ class Frame:
 
 Command = Callable[[Frame], Frame]
 Plan = Callable[[Frame], Command | None]  # what to do next, until it is None
+
+
+def carry_out(frame: Frame, plan: Plan) -> Frame:
+    """Run a plan to its end, keeping no history."""
+    while command := plan(frame):
+        report(f"Sweep {frame.sweep + 1:,}")
+        frame = command(frame)
+    return frame

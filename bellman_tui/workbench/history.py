@@ -62,10 +62,10 @@ class History:
         known = max(kept for kept in list(self._frames) if kept <= index)
         frame = self._frames[known][0]
         for at in range(known + 1, index + 1):
-            report("Replaying", (at - known) / (index - known))
             command = self.entries[at].command
             assert command
             frame = command(frame)
+            report("Replaying", (at - known) / (index - known))  # if cancelled, keep nothing
             self._keep(at, frame)
         return frame
 
@@ -113,6 +113,7 @@ class History:
 
     def exact_recipe(self) -> tuple[Frame, tuple[Entry, ...], Command | None]:
         """What `in_fractions` needs to redo the current frame."""
+        self.frame.scenario.mdp.check_small()
         if self.frame.learner or self.frame.weights is not None:
             raise InputError("learnt values have no exact form")
         first = next(i for i in range(self.index, -1, -1) if self.entries[i].anchor)
@@ -128,7 +129,6 @@ def as_fractions(frame: Frame) -> Frame:
     if frame.solved:
         return jump(replace(frame, exact=True))
     estimate = Estimate(frame.estimate.kind, fractions(frame.estimate.table))
-    _ = frame.scenario.mdp.exact  # refuse a large model now
     return frame.departing(frame.change, estimate, exact=True)
 
 

@@ -8,9 +8,8 @@ import numpy as np
 from bellman_tui.engine.backup import Estimate
 from bellman_tui.engine.learning.learner import World
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array, parse_number
-from bellman_tui.model.policy import Policy, Rule, state_weights
+from bellman_tui.model.numbers import parse_number
+from bellman_tui.model.policy import Policy, Rule, carried, state_weights
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.workbench.frame import Change, Cycle, Frame
 from bellman_tui.workbench.iterating import finite
@@ -127,29 +126,19 @@ def edit(frame: Frame, change: Callable[[Scenario], Scenario], note: str) -> Fra
     old, scenario = frame.scenario, change(frame.scenario)
     mdp, settings = scenario.mdp, frame.settings
     states = mdp.states.positions_in(old.mdp.states)
-    pairs = _matching_pairs(mdp, old.mdp, states)
+    pairs = mdp.pairs_in(old.mdp)
     source = np.where(mdp.terminal, -1, states) if frame.estimate.kind == "v" else pairs
     table = np.where(source >= 0, finite(frame.estimate).table[source], 0)
-    if scenario.settings.gamma != old.settings.gamma:
+    was, now = old.document or {}, scenario.document or {}
+    if was and was.get("gamma") != now.get("gamma"):  # its file was edited
         settings = settings.change(gamma=scenario.settings.gamma)
+    if old.initial is not None and was.get("initial") == now.get("initial"):
+        initial = np.where((states >= 0) & ~mdp.terminal, old.initial[states], 0)
+        scenario = replace(scenario, initial=initial)
     if settings.policy not in scenario.policy_names:
         settings = replace(settings, policy="uniform")
     policy = scenario.policy(settings.policy, settings.seed)
     if frame.policy.name not in scenario.policies and frame.policy.name != "uniform":
-        weights = np.where(pairs >= 0, frame.policy.weights[pairs], 0)
-        whole = np.abs(np.bincount(mdp.pair_state, weights, mdp.size) - 1) < 1e-9
-        policy = Policy(frame.policy.name, np.where(whole[mdp.pair_state], weights, policy.weights))
+        policy = carried(frame.policy, old.mdp, mdp)
     fields = {"scenario": scenario, "settings": settings, "policy": policy, "sampler": None}
     return _equipped(frame.departing(Change(note), Estimate(frame.estimate.kind, table), **fields))
-
-
-def _matching_pairs(new: MDP, old: MDP, states: Array) -> Array:
-    """For each new pair, the old one with the same state and action names, or -1."""
-    code = {name: i for i, name in enumerate(old.actions)}
-    action = np.array([code.get(name, -1) for name in new.actions])[new.action]
-    state = states[new.pair_state].astype(np.int64)
-    wanted = np.where((state >= 0) & (action >= 0), state * len(code) + action, -1)
-    keys = old.pair_state.astype(np.int64) * len(code) + old.action
-    order = np.argsort(keys, kind="stable")
-    found = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
-    return np.where(keys[found] == wanted, found, -1)

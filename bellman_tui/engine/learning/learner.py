@@ -180,6 +180,14 @@ class Learner:
         while not self.over:
             self.step()
 
+    def share_done(self, episodes: int | None) -> float:
+        """Of this many episodes; or of the experience file; or of a run of the usual length."""
+        if episodes is not None:
+            return len(self.episodes) / episodes if episodes else 1
+        if script := self.world.scenario.experience:
+            return self.replayed / len(script)
+        return max(len(self.episodes) / self.usual_episodes, self.moves / self.usual_moves)
+
     # Updating a table.
 
     def entry(self, move: Move) -> int:

@@ -1,0 +1,3 @@
+from bellman_tui.cli import main
+
+main()

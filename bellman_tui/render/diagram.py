@@ -1,0 +1,256 @@
+"""The backup diagram: the tree from the top down, with hollow states and solid actions."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from bellman_tui.explain.tree import Branch, Key, Node, Tree
+from bellman_tui.render.canvas import Box, Canvas
+from bellman_tui.render.numbers import Numbers
+from bellman_tui.render.scene import Panel, Scene
+from bellman_tui.render.text import Line, joined, shorten, width
+from bellman_tui.render.wires import Wires
+
+_GAP = 2
+_DETAILS = (3, 2, 1, 0)  # from a line for each fact down to as few lines as possible
+
+
+@dataclass
+class Card:
+    """A node's labels. Each line starts a given number of columns left of the wire."""
+
+    node: Node
+    lines: list[tuple[int, Line]]
+    x: int = 0
+
+    def __post_init__(self) -> None:
+        self.left = max(0, *(start for start, _ in self.lines))
+        self.width = self.left + max(width(line) - start for start, line in self.lines)
+
+
+def _centred(line: Line) -> tuple[int, Line]:
+    return (width(line) - 1) // 2, line
+
+
+@dataclass
+class Diagram:
+    tree: Tree
+    numbers: Numbers
+    hidden: bool = False
+    name_room: int = 16
+
+    def _ink(self, node: Node, ink: str) -> str:
+        sampled = self.tree.sampled
+        return ink if sampled is None or self.tree.on_path(node.key, sampled) else "faint"
+
+    def _value(self, node: Node) -> Line:
+        masked = self.hidden and (node.is_action or node.branches)
+        text = "?" if masked else self.numbers.value(node.value, 13) + "*" * node.fresh
+        return [(text, self._ink(node, "q" if node.is_action else "v"))]
+
+    def _card(self, branch: Branch, detail: int) -> Card:
+        node, given = branch.node, self.numbers.given
+        under_cursor = "accent reverse" if node.key == self.tree.cursor else ""
+        name = [(shorten(node.name, self.name_room), under_cursor or self._ink(node, ""))]
+        facts = []
+        if branch.weight is not None:
+            symbol, ink = ("π", "pi") if node.is_action else ("p", "p")
+            facts.append([(f"{symbol} {given(branch.weight)}", self._ink(node, ink))])
+        for symbol, reward in ("r", branch.reward), ("R", node.reward):
+            if reward is not None:
+                facts.append([(f"{symbol} {given(reward)}", self._ink(node, "r"))])
+        value = self._value(node)
+        if node.is_rest:
+            summary = "≤" if branch.weight is None else "Σ"
+            value = [(f"{summary} {'?' if self.hidden else value[0][0]}", "dim")]
+        glyph = [("⋯" if node.is_rest else "●" if node.is_action else "○", self._ink(node, "bold"))]
+        if node.is_action:
+            if not detail:
+                return Card(node, [(0, joined([glyph, name, *facts, value], " "))])
+            beside = [name, *facts] if detail > 2 else [joined([name, *facts], " ")]
+            return Card(node, [*((-2, line) for line in beside), (0, joined([glyph, value], " "))])
+        above = facts if detail > 2 else [joined(facts, " ")]
+        above += [[]] * ((1 if self.tree.split or detail < 3 else 2) - len(above))
+        below = {
+            0: [(0, joined([glyph, name, value], " "))],
+            1: [(0, joined([glyph, name], " ")), (0, value)],
+        }.get(detail, [(0, glyph), _centred(name), _centred(value)])
+        return Card(
+            node, [*(_centred(line) if detail > 1 else (0, line) for line in above), *below]
+        )
+
+    def _cards(self, node: Node, detail: int, room: int | None = None) -> list[Card]:
+        """The node's children, folded until they fit in `room` columns."""
+        count = len(self.tree.branches(node))
+        for kept in range(min(count, room // 5 + 2 if room else count), -1, -1):
+            cards = [self._card(branch, detail) for branch in self.tree.branches(node, kept)]
+            if room is None or kept <= 2 or _span(cards) <= room:
+                break
+        return cards
+
+    def _arrange(
+        self, details: tuple[int, int], room: int
+    ) -> tuple[list[Card], dict[Key, list[Card]]]:
+        """Give every card its column: all families side by side if they fit, else the open one."""
+        tree = self.tree
+        upper = self._cards(tree.root, details[0], room)
+        parents = [card for card in upper if tree.branches(card.node)]
+        if sum(card.node.branches for card in upper) * 5 <= room:
+            families = {card.node.key: self._cards(card.node, details[1]) for card in parents}
+            slots = [max(card.width, _span(families.get(card.node.key, []))) for card in upper]
+            if sum(slots) + _GAP * (len(slots) - 1) <= room:
+                for card, slot, start in zip(upper, slots, _spread(slots, room), strict=True):
+                    family = families.get(card.node.key, [])
+                    _line_up(family, start, slot)
+                    wanted = (family[0].x + family[-1].x) // 2 if family else start + slot // 2
+                    card.x = min(
+                        max(wanted, start + card.left), start + slot - card.width + card.left
+                    )
+                    if len(family) == 1:
+                        card.x = family[0].x = max(card.left, family[0].left) + start
+                return upper, families
+        _line_up(upper, 0, room)
+        opened = next((card for card in parents if card.node.key == tree.open), None)
+        if not opened:
+            return upper, {}
+        family = self._cards(opened.node, details[1], room)
+        need = min(_span(family) + 2 * (len(family) - 1), room)
+        _line_up(family, 0, need)
+        shift = opened.x - (family[0].x + family[-1].x) // 2
+        _line_up(family, max(0, min(shift, room - need)), need)
+        return upper, {opened.node.key: family}
+
+    def _root_line(self) -> Line:
+        tree, root = self.tree, self.tree.root
+        now = self.numbers.value(tree.now, 13)
+        line: Line = [("●" if root.is_action else "○", "bold"), (" ", "")]
+        line += [(shorten(root.name, self.name_room), "bold"), ("  ", "")]
+        if root.reward is not None:
+            line += [(f"R {self.numbers.given(root.reward)}  ", "r")]
+        ink = "q" if root.is_action else "v"
+        result = "?" if self.hidden else self.numbers.value(root.value, 13)
+        if tree.by_definition and self.hidden:
+            return [*line, (result, ink)]
+        if now == result or tree.sampled is not None:
+            return [*line, (now, f"{ink} bold")]
+        return [*line, (now, ink), (" → ", "dim"), (result, f"{ink} bold")]
+
+    def draw(self, room: int, height: int) -> Canvas:
+        upper, families = self._best_arrangement(room, height)
+        lower = [card for family in families.values() for card in family]
+        tall = [max((len(card.lines) for card in cards), default=0) for cards in (upper, lower)]
+        levels = sum(map(bool, tall))
+        stem = int(height >= 1 + 3 * levels + sum(tall)) if levels else 0
+        wide = max([room, *(card.x - card.left + card.width for card in upper + lower)])
+        canvas = Canvas(wide, 1 + sum(rows + 1 + 2 * stem for rows in tall if rows))
+        root = self._root_line()
+        x = (upper[0].x + upper[-1].x) // 2 if upper else (room - width(root)) // 2
+        x = max(min(x, wide - width(root)), 0)
+        wires, labels, top = Wires(), [], 2 + 2 * stem
+        fans = [(self.tree.root, x, 0, upper, top, tall[0])]
+        for card in upper:
+            if family := families.get(card.node.key):
+                below = top + tall[0] + 1 + 2 * stem
+                fans.append((card.node, card.x, top + tall[0] - 1, family, below, tall[1]))
+        for parent, px, py, cards, y, rows in fans:
+            for card in cards:
+                corners = [
+                    (px, py),
+                    (px, py + 1 + stem),
+                    (card.x, py + 1 + stem),
+                    (card.x, y + rows - 1),
+                ]
+                if not card.node.is_action:
+                    corners[-1] = card.x, y
+                wires.add(corners, *self._wire(card.node))
+            if cards and cards[0].node.is_action and not self.tree.backup.policy:
+                labels.append((px, py + 1 + stem, parent))
+        wires.draw(canvas)
+        canvas.write(x, 0, root)
+        for px, y, _ in labels:
+            spots = (px - 6, px + 2, px - 5, px + 1, px - 12, px + 8)
+            free = (at for at in spots if all(wires.is_plain(at + i, y) for i in range(5)))
+            if (at := next(free, None)) is not None:
+                canvas.put(at, y, " max ", "accent")
+            elif px >= 4 and y == 1 + stem:
+                canvas.put(px - 4, 0, "max", "accent")
+        for _, _, _, cards, y, rows in fans:
+            for card in cards:
+                for row, (start, line) in enumerate(card.lines, y + rows - len(card.lines)):
+                    canvas.write(card.x - start, row, line)
+                if not card.node.is_rest:
+                    canvas.mark(
+                        Box(card.x - card.left, y, card.width, rows), ("term", card.node.key)
+                    )
+        return canvas
+
+    def _best_arrangement(self, room: int, height: int) -> tuple[list[Card], dict[Key, list[Card]]]:
+        """Of the styles that are low enough, the one that folds least."""
+        tree = self.tree
+        parents = [tree.root, tree.node(tree.open) if tree.form.depth > 1 else None]
+        samples = [tree.branches(parent)[:1] if parent else [] for parent in parents]
+        upper, lower = (
+            {
+                detail: sum(len(self._card(each, detail).lines) + 1 for each in sample)
+                for detail in _DETAILS
+            }
+            for sample in samples
+        )
+        fit = [(a, b) for a, b in product(_DETAILS, _DETAILS) if 1 + upper[a] + lower[b] <= height]
+        fullest = [s for s in fit if not any(o != s and o[0] >= s[0] and o[1] >= s[1] for o in fit)]
+        ranked = sorted(fullest, key=lambda style: -min(style)) or [(0, 0)]
+        options = (self._arrange(style, room) for style in ranked)
+        return max(
+            options, key=lambda found: (_whole(found[0]), sum(map(_whole, found[1].values())))
+        )
+
+    def _wire(self, node: Node) -> tuple[str, bool, int]:
+        """Ink, weight and rank: heavy for the branches that count, lit for the cursor's."""
+        tree = self.tree
+        if tree.sampled is not None:
+            taken = tree.on_path(node.key, tree.sampled)
+            return ("accent", True, 2) if taken else ("faint", False, 0)
+        parent = tree.node(node.key[:-1])
+        heavy = not self.hidden and (node.best or bool(parent and parent.best))
+        if tree.on_path(node.key, tree.cursor):
+            return "accent", heavy, 2
+        return ("", True, 1) if heavy else ("dim", False, 0)
+
+
+def _whole(cards: list[Card]) -> int:
+    return sum(not card.node.is_rest for card in cards)
+
+
+def _span(cards: list[Card]) -> int:
+    return sum(card.width + _GAP for card in cards) - _GAP
+
+
+def _spread(widths: list[int], room: int) -> list[int]:
+    """Left edges, evenly spaced and centred."""
+    spare = room - sum(widths)
+    gap = max(min(spare // max(len(widths), 1), 12), _GAP)
+    starts, x = [], max((spare - gap * (len(widths) - 1)) // 2, 0)
+    for each in widths:
+        starts.append(x)
+        x += each + gap
+    return starts
+
+
+def _line_up(cards: list[Card], start: int, room: int) -> None:
+    for card, x in zip(cards, _spread([card.width for card in cards], room), strict=True):
+        card.x = start + x + card.left
+
+
+def diagram_panel(scene: Scene, room: int, height: int) -> Panel:
+    tree, label = scene.tree, scene.scenario.labels.get(scene.state, "")
+    subject = scene.name + (f", {tree.root.name}" if tree.root.is_action else "")
+    kind = "Backup" if tree.sampled is None else "Sampled backup"
+    diagram = Diagram(tree, scene.numbers, scene.display.hidden, max(room // 5, 8))
+    drawn = diagram.draw(room, height)
+    canvas = Canvas(drawn.width, max(height, drawn.height))
+    canvas.paste(drawn, 0, (canvas.height - drawn.height) // 2)
+    if not tree.root.branches:
+        canvas.centre(0, canvas.height // 2 + 1, room, [("terminal: nothing follows", "dim")])
+    focus = next(((box.x, box.y) for box, (_, key) in canvas.targets if key == tree.cursor), None)
+    return Panel(
+        [(f"{kind} of {subject}", ""), (f" {label}" * bool(label), "dim")], canvas, focus=focus
+    )

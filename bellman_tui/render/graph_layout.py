@@ -1,0 +1,164 @@
+"""Where a small graph's nodes and edges go on the terminal's grid of cells."""
+
+import heapq
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from bellman_tui.model.mdp import MDP
+from bellman_tui.model.numbers import Array
+from bellman_tui.model.scenario import Scenario
+from bellman_tui.render.canvas import Box
+from bellman_tui.render.wires import Point
+
+MOST_NODES, MOST_EDGES = 14, 60
+_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))
+
+
+class Layout(NamedTuple):
+    boxes: list[Box]
+    routes: dict[tuple[int, int], list[Point]]  # from inside one box to inside the other
+
+
+def links(mdp: MDP) -> "nx.DiGraph[int]":
+    """Which states lead to which."""
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(range(mdp.size))
+    source = np.repeat(mdp.pair_state, np.diff(mdp.first_outcome))
+    real = ~mdp.ends | mdp.terminal[mdp.next_state]
+    graph.add_edges_from(zip(source[real].tolist(), mdp.next_state[real].tolist(), strict=True))
+    return graph
+
+
+@lru_cache(maxsize=8)
+def positions(scenario: Scenario) -> Array | None:
+    """Positions in the unit square, the same on every run; None if the graph is too big to draw."""
+    mdp = scenario.mdp
+    if mdp.size > MOST_NODES or len(mdp.reward) > 20 * MOST_EDGES:
+        return None
+    graph, at = links(mdp), scenario.positions
+    if graph.number_of_edges() > MOST_EDGES:
+        return None
+    if at is None:
+        spots = nx.spring_layout(
+            graph.to_undirected(), pos=nx.circular_layout(graph), seed=0, iterations=100
+        )
+        at = np.array([spots[state] for state in graph])
+        at = (at - at.mean(axis=0)) @ np.linalg.svd(at - at.mean(axis=0))[2].T  # long side across
+        at *= np.where(at[0] > 0, -1, 1)
+    spread = np.ptp(at, axis=0)
+    return np.where(spread > 1e-9, (at - at.min(axis=0)) / np.maximum(spread, 1e-9), 0.5)
+
+
+def _clash(a: Box, b: Box) -> bool:
+    apart_x = a.x >= b.x + b.width + 3 or b.x >= a.x + a.width + 3
+    return not (apart_x or a.y >= b.y + b.height + 1 or b.y >= a.y + a.height + 1)
+
+
+def _place(
+    at: Array, widths: tuple[int, ...], tall: int, room: int, height: int
+) -> list[Box] | None:
+    """Each box at its position or, if any two would touch, in the nearest free slot of a lattice."""
+    inset_x, inset_y = max(room - 60, 0) // 8, max(height - 10, 0) // 5
+    room, height = room - 2 * inset_x, height - 2 * inset_y
+
+    def box(x: float, y: float, wide: int) -> Box:
+        left = round(x * (room - max(widths)) + (max(widths) - wide) / 2)
+        return Box(inset_x + left, inset_y + round(y * (height - tall)), wide, tall)
+
+    if max(widths) > room or tall > height:
+        return None
+    boxes = [box(x, y, wide) for (x, y), wide in zip(at, widths, strict=True)]
+    if not any(_clash(a, b) for i, a in enumerate(boxes) for b in boxes[:i]):
+        return boxes
+    across, down = (room + 4) // (max(widths) + 4), (height + 1) // (tall + 1)
+    slots = list(product(np.linspace(0, 1, min(across, 5)), np.linspace(0, 1, min(down, 4))))
+    if len(slots) < len(widths):
+        return None
+    chosen: dict[int, tuple[float, float]] = {}
+    for state, slot in sorted(
+        product(range(len(at)), slots), key=lambda c: np.hypot(*(at[c[0]] - c[1]))
+    ):
+        if state not in chosen and slot not in chosen.values():
+            chosen[state] = slot
+    return [box(*chosen[state], wide) for state, wide in enumerate(widths)]
+
+
+@lru_cache(maxsize=16)
+def lay_out(
+    scenario: Scenario, widths: tuple[int, ...], tall: int, room: int, height: int
+) -> Layout | None:
+    at = positions(scenario)
+    boxes = None if at is None else _place(at, widths, tall, room, height)
+    if boxes is None:
+        return None
+    owner = {
+        (x, y): state
+        for state, box in enumerate(boxes)
+        for x, y in product(range(box.x, box.x + box.width), range(box.y, box.y + box.height))
+    }
+    used: dict[Point, dict[bool, int]] = {}  # by whether the edge runs level there: its target
+    edges = [(a, b) for a, b in links(scenario.mdp).edges if a != b]
+    edges.sort(
+        key=lambda e: abs(boxes[e[0]].x - boxes[e[1]].x) + 2 * abs(boxes[e[0]].y - boxes[e[1]].y)
+    )
+    routes = {}
+    for source, target in edges:
+        route = _route(source, target, boxes, owner, used, Box(0, 0, room, height))
+        if not route:
+            return None
+        routes[source, target] = route
+        for before, point, after in zip(route, route[1:], route[2:], strict=False):
+            used.setdefault(point, {}).update(
+                {before[1] == point[1]: target, after[1] == point[1]: target}
+            )
+    return Layout(boxes, routes)
+
+
+def _route(
+    source: int,
+    target: int,
+    boxes: list[Box],
+    owner: dict[Point, int],
+    used: dict[Point, dict[bool, int]],
+    bounds: Box,
+) -> list[Point]:
+    """A* over cells and headings, paying for bends, crossings, and running along another edge."""
+    start, goal = boxes[source], boxes[target]
+
+    def off_centre(box: Box, x: int, level: bool) -> float:
+        return 0 if level else 0.6 * abs(x - box.x - (box.width - 1) / 2)
+
+    def estimate(x: int, y: int) -> float:
+        across = max(goal.x - x, x - goal.x - goal.width + 1, 0)
+        down = max(goal.y - y, y - goal.y - goal.height + 1, 0)
+        return 1.3 * (across + 2 * down + 4 * bool(across and down))  # eager, so that it is quick
+
+    queue: list[tuple[float, float, Point, tuple[int, int], tuple[Point, ...]]] = []
+    for (x, y), step in product((p for p, state in owner.items() if state == source), _STEPS):
+        cost = off_centre(start, x, bool(step[0]))
+        heapq.heappush(queue, (cost + estimate(x, y), cost, (x, y), step, ((x, y),)))
+    seen = set()
+    while queue:
+        _, cost, here, heading, path = heapq.heappop(queue)
+        if owner.get(here) == target:
+            return list(path)
+        if (here, heading) in seen:
+            continue
+        seen.add((here, heading))
+        for step in _STEPS if len(path) > 1 else (heading,):
+            point, level = (here[0] + step[0], here[1] + step[1]), bool(step[0])
+            if not bounds.holds(*point) or owner.get(point, target) != target:
+                continue
+            price = cost + (1 if level else 2) + 4 * (step != heading)
+            if point in owner:  # the arrowhead stands in the cell before, so come in straight
+                price += off_centre(goal, point[0], level) + 20 * (step != heading)
+            if others := used.get(point):
+                price += 3 if level not in others else 2 if others[level] == target else 40
+            if step != heading and used.get(here, {}).get(level, target) != target:
+                price += 40
+            heapq.heappush(queue, (price + estimate(*point), price, point, step, (*path, point)))
+    return []

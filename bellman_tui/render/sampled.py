@@ -1,0 +1,97 @@
+"""The equation pane's lines for a sampled backup: target, error, and old → new."""
+
+from bellman_tui.engine.learning.dqn import DQN
+from bellman_tui.render import numbers as formats
+from bellman_tui.render.formula import coloured
+from bellman_tui.render.numbers import read, rough
+from bellman_tui.render.scene import Scene, prose
+from bellman_tui.render.text import Line, aligned, joined, shorten, width
+from bellman_tui.render.working import Working, Writer, product, shown, total
+
+
+def update_lines(scene: Scene, room: int) -> list[Line]:
+    update, numbers = scene.bench.update, scene.numbers
+    assert update
+
+    def equals(working: Working, result: float, ink: str) -> Line:
+        text = numbers.value(result)
+        sign = numbers.equals(working.worked, text)
+        return [*working.line, (f" {sign} ", "dim"), (formats.typeset(text), ink)]
+
+    gamma, ink = scene.settings.gamma, scene.frame.estimate.kind
+    target = update.move.reward + gamma * update.after
+    after = product(shown(formats.gamma(gamma), "gamma"), shown(numbers.value(update.after), "v"))
+    making = total([shown(numbers.given(update.move.reward), "r"), after])
+    old, error = shown(numbers.value(update.old), ink), target - update.old
+    missing = total([shown(numbers.value(target), ""), shown(numbers.value(-update.old), ink)])
+    first = [
+        [("target ", "dim"), *equals(making, target, "bold")],
+        [("error ", "dim"), *equals(missing, error, "bold")],
+    ]
+    lines = [joined(first, "    ")] if sum(map(width, first)) + 4 <= room else first
+    if update.alpha is not None:
+        step = product(
+            shown(numbers.given(update.alpha), "accent"), shown(numbers.value(error), "")
+        )
+        left = Writer(scene.tree, numbers).left_side(shorten(scene.name, 16))
+        lines.append([*left, (" ← ", ""), *equals(total([old, step]), update.new, f"{ink} bold")])
+    return prose(lines, room)
+
+
+def parts(scene: Scene, room: int) -> tuple[Line, list[Line], list[Line], Line]:
+    """The title, the lines above and below the full backup's terms, and the footnote."""
+    learner, update, value = scene.frame.learner, scene.bench.update, scene.numbers.value
+    assert learner
+    assert update
+    full: Line = [
+        ("the full expected backup would give ", "dim"),
+        (value(scene.tree.root.value), "bold"),
+    ]
+    title: Line = [(f"Update: {scene.bench.method.title}", "")]
+    above = prose([coloured(learner.rule)], room) + update_lines(scene, room)
+    if update.alpha is None:
+        return title, above, [], full
+    change = f"{value(update.old)} → {value(update.new)}"
+    return title, above, [], [(change, "bold"), ("; ", "dim"), *full]
+
+
+def batch_lines(scene: Scene, room: int, height: int) -> list[Line] | None:
+    """DQN's batch: as many samples as fit, the rest summed, and their mean loss."""
+    learner, mdp, value = scene.frame.learner, scene.mdp, scene.numbers.value
+    if not isinstance(learner, DQN) or not learner.batch:
+        return None
+    batch, gamma = learner.batch, formats.gamma(scene.settings.gamma)
+    count, names = len(batch.pair), max(room // 12, 5)
+    listed = count if count + 2 <= height else max(height - 2, 1)
+    judge = "Q_t(s′,a*)" if scene.settings.double == "on" else "max Q_t"
+    heads = ["s", "a", "s′", "r", judge, "1−done", "", "target", "Q(s,a)", "loss"]
+    rows = [[(head, "dim") for head in heads]]
+    for i in range(listed):
+        reward, after, target = (
+            scene.numbers.given(batch.reward[i]),
+            value(batch.after[i]),
+            value(batch.target[i]),
+        )
+        worked = read(reward) + read(gamma) * read(after) * int(batch.going_on[i])
+        labels = (
+            mdp.states[mdp.pair_state[batch.pair[i]]],
+            mdp.action_name(batch.pair[i]),
+            mdp.next_name(batch.outcome[i]),
+        )
+        rows.append(
+            [
+                *((shorten(label, names), "") for label in labels),
+                (reward, "r"),
+                (after, "v"),
+                (str(int(batch.going_on[i])), ""),
+                (scene.numbers.equals(worked, target), "dim"),
+                (target, "bold"),
+                (value(batch.prediction[i]), "q"),
+                (rough(batch.loss[i]), ""),
+            ]
+        )
+    rest = f"{count - listed} more lose {rough(batch.loss[listed:].sum())} in all; " * (
+        listed < count
+    )
+    summary = [(f"{rest}mean loss of {count} ≈ ", "dim"), (rough(batch.loss.mean()), "bold")]
+    return [*aligned(rows, "<<<>", 2 if room > 70 else 1), summary]

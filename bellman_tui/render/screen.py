@@ -1,0 +1,157 @@
+"""The whole screen: where each pane goes, and the frame around it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from bellman_tui.model.errors import InputError
+from bellman_tui.render.canvas import Box, Canvas
+from bellman_tui.render.scene import Draw, Panel, Scene, prose
+from bellman_tui.render.status import header, status
+from bellman_tui.render.text import Line, truncate, width
+from bellman_tui.render.value_pane import value_panel, values_of, wanted_size
+from bellman_tui.render.views.table import VIEWS
+from bellman_tui.workbench.jobs import Pending
+
+SMALLEST = 60, 18  # below this, only the pane with the focus is shown
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the app adds around the panes."""
+
+    keys: Sequence[tuple[str, str, str]] = ()  # for the footer: the key, its label, its meaning
+    notice: Line | None = None  # stands in for the status line
+    strip: Panel | None = None  # a lesson or a drill
+    unsaved: bool = False
+
+
+def arrange(room: int, height: int, grid: tuple[int, int] | None) -> list[Box]:
+    """The boxes of the values and of the view's two panes. `grid` is the room a whole grid needs."""
+    wide, tall = (grid[0] + 2, grid[1] + 2) if grid else (room * 13 // 25, 0)
+    if room >= 150 and height >= 30 and (wide <= room - 82 or wide > room):
+        left = max(room * 2 // 5, wide) if wide <= room else room // 2
+        left, top = min(left, room - 82), height * 9 // 20
+        return [
+            Box(0, 0, left, height),
+            Box(left, 0, room - left, top),
+            Box(left, top, room - left, height - top),
+        ]
+    if grid and room - 32 < wide and wide - grid[0] // 7 <= room and grid[1] // 2 + 12 <= height:
+        top = tall if tall + 10 <= height else grid[1] // 2 + 2
+        top = max(top, min(tall * 3 // 2, height - 18))
+        left = room * 3 // 8
+        return [
+            Box(0, 0, room, top),
+            Box(0, top, left, height - top),
+            Box(left, top, room - left, height - top),
+        ]
+    top = (height + 1) // 2
+    if top < tall <= height - 8:
+        top = tall
+    left = (
+        max(wide + 2, room * 2 // 5) if grid and wide <= room - 34 else room // 2 if grid else wide
+    )
+    left = wide if grid and room - 34 < wide <= room - 32 else left
+    return [Box(0, 0, left, top), Box(left, 0, room - left, top), Box(0, top, room, height - top)]
+
+
+def _scrolled(panel: Panel, room: int, height: int, scroll: tuple[int, int]) -> tuple[Canvas, str]:
+    """The part of the panel that fits, and arrows towards the rest."""
+    inner, content = Canvas(room, height), panel.canvas
+    over_x, over_y = max(content.width - room, 0), max(content.height - height, 0)
+    x, y = (panel.focus[0] - room // 2, panel.focus[1] - height // 2) if panel.focus else (0, 0)
+    x, y = min(max(x, 0) + max(scroll[0], 0), over_x), min(max(y, 0) + max(scroll[1], 0), over_y)
+    inner.paste(content, -x, -y)
+    more = "◂" * (x > 0) + "▴" * (y > 0) + "▾" * (y < over_y) + "▸" * (x < over_x)
+    return inner, more and f"{more} z zooms"
+
+
+def framed(
+    canvas: Canvas, box: Box, panel: Panel, ink: str, scroll: tuple[int, int] = (0, 0), pad: int = 1
+) -> None:
+    x, y, room, height = box
+    corners, (level, upright) = ("┏┓┗┛", "━┃") if ink == "accent" else ("╭╮╰╯", "─│")
+    inner, more = _scrolled(panel, room - 2 - 2 * pad, height - 2, scroll)
+    canvas.paste(inner, x + 1 + pad, y + 1)
+    for row in range(y + 1, y + height - 1):
+        canvas.put(x, row, upright, ink)
+        canvas.put(x + room - 1, row, upright, ink)
+    canvas.put(x, y, corners[0] + level * (room - 2) + corners[1], ink)
+    canvas.put(x, y + height - 1, corners[2] + level * (room - 2) + corners[3], ink)
+    title = [(text, f"bold {role}" if role != "dim" else role) for text, role in panel.title]
+    canvas.write(x + 2, y, [(" ", ""), *truncate(title, room - 6), (" ", "")])
+    start = canvas.put(x + 2, y + height - 1, f" {more} " * bool(more), "accent") - x
+    if note := truncate(panel.footnote, room - start - 4):
+        canvas.write(x + room - width(note) - 4, y + height - 1, [(" ", ""), *note, (" ", "")])
+
+
+def _panel(scene: Scene, draw: Draw, title: str, room: int, height: int) -> Panel:
+    try:
+        return draw(scene, room, height)
+    except Pending as progress:
+        line = [(f"{progress} ", "accent"), ("Esc cancels.", "dim")]
+    except InputError as error:
+        line = [(f"Not shown: {error}.", "dim")]
+    return Panel([(title, "")], Canvas.of(prose([line], room)))
+
+
+def _footer(canvas: Canvas, keys: Sequence[tuple[str, str, str]]) -> None:
+    """As many keys as fit; the last two, help and quit, always."""
+    items = [[(f" {label}", "accent bold"), (f" {meaning} ", "")] for _, label, meaning in keys]
+    kept = list(range(len(items)))
+    while len(kept) > 2 and sum(width(items[i]) for i in kept) > canvas.width:
+        del kept[-3]
+    x, y = 0, canvas.height - 1
+    canvas.paint(Box(0, y, canvas.width, 1), "bar")
+    for i in kept:
+        canvas.mark(Box(x, y, width(items[i]), 1), ("key", keys[i][0]))
+        x = canvas.write(x, y, items[i])
+
+
+def draw_screen(scene: Scene, room: int, height: int, around: Surroundings | None = None) -> Canvas:
+    around = around or Surroundings()
+    canvas, display, view = Canvas(room, height), scene.display, VIEWS[scene.display.view]
+    canvas.paint(Box(0, 0, room, 1), "bar")
+    canvas.write(0, 0, header(scene, room, around.unsaved))
+    _footer(canvas, around.keys)
+    bottom = height - 1
+    if around.strip:
+        tall = min(around.strip.canvas.height + 2, max(height // 2, 3))
+        bottom -= tall
+        framed(canvas, Box(0, bottom, room, tall), around.strip, "pi")
+    lines = [around.notice] if around.notice else [] if around.strip else status(scene)
+    lines = prose(lines, room - 2)[: max(min(height // 7, 4), height > 6)]
+    usual = bottom - 1 - (height > 6 and not around.strip)
+    bottom = min(usual + 1, bottom - len(lines))
+    for y, line in enumerate(lines, bottom):
+        canvas.write(1, y, line)
+
+    values = values_of(scene)
+    if display.zoomed or room < SMALLEST[0] or height < SMALLEST[1] or usual < 12:
+        boxes = {display.pane: Box(0, 0, room, usual)}
+    else:
+        boxes = dict(
+            enumerate(
+                arrange(room, usual, None if display.overview else wanted_size(scene, values))
+            )
+        )
+    for pane, box in boxes.items():
+        # A long status takes its rows from the lowest panes only, so that the others stay put.
+        box = Box(box.x, box.y + 1, box.width, min(box.height, bottom - 1 - box.y))
+        if box.height < 3 or box.width < 8:
+            continue
+        draw = (partial(value_panel, values=values), view.upper, view.lower)[pane]
+        pad = int(pane > 0)
+        panel = _panel(scene, draw, view.title, box.width - 2 - 2 * pad, box.height - 2)
+        focused = pane == display.pane
+        canvas.mark(box, ("pane", pane))
+        framed(
+            canvas,
+            box,
+            panel,
+            "accent" if focused else "faint",
+            display.scroll if focused else (0, 0),
+            pad,
+        )
+    return canvas

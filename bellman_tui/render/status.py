@@ -1,0 +1,158 @@
+"""The header, which names the conventions, and the status line, which says what just happened."""
+
+import numpy as np
+
+from bellman_tui.model.numbers import distance, floats
+from bellman_tui.render import numbers as formats
+from bellman_tui.render.numbers import rough
+from bellman_tui.render.scene import Scene
+from bellman_tui.render.text import Line, counted, joined, plain, shorten, size, width
+from bellman_tui.workbench.convergence import astray
+from bellman_tui.workbench.methods import METHODS
+
+
+def _items(scene: Scene, brevity: int) -> tuple[list[Line], list[Line]]:
+    """The conventions and the progress, each said in one of ever shorter ways."""
+    frame, settings, timing = scene.bench.frame, scene.settings, scene.scenario.reward_timing
+    policy, method = shorten(frame.policy.name, 24), METHODS[settings.method].title
+    left: list[Line] = []
+    right: list[Line] = []
+
+    def say(side: list[Line], when: object, ink: str, *ways: str) -> None:
+        if when and (text := ways[min(brevity, len(ways) - 1)]):
+            side.append([(text, ink)])
+
+    sweeps = not frame.learner and frame.weights is None
+    order = ["in place"] * 3 if frame.in_place else ["synchronous", "sync", "sync"]
+    episodes = len(frame.learner.episodes) if frame.learner else 0
+    say(
+        left, method != "sweeps", "accent", method, method, method.replace("policy iteration", "PI")
+    )
+    say(left, True, "bold", settings.backup)
+    say(
+        left,
+        frame.backup.policy,
+        "pi",
+        f"policy {policy}",
+        f"π {policy}",
+        f"π {shorten(policy, 15)}",
+        "",
+    )
+    say(left, True, "gamma", f"γ {formats.gamma(settings.gamma)}")
+    say(left, sweeps, "", *order, order[-1], "")
+    say(left, sweeps and frame.estimate.kind == "q", "q", "Q table", "Q table", "Q", "")
+    say(left, timing, "dim", f"reward on {timing}", f"r on {timing}", timing, "")
+    say(right, True, "bold", f"sweep {frame.sweep}" + "+" * bool(frame.place))
+    say(
+        right,
+        frame.learner,
+        "bold",
+        f"episode {episodes}",
+        f"episode {episodes}",
+        *[f"ep {episodes}"] * 2,
+        "",
+    )
+    say(right, frame.solved, "good", "true values", "true values", "true", "")
+    change = f"Δ {rough(frame.delta or 0)}"
+    say(
+        right,
+        frame.delta is not None and not frame.solved,
+        "good" * frame.settled,
+        *[change] * 4,
+        "",
+    )
+    return left, right
+
+
+def conventions(scene: Scene) -> str:
+    left, right = _items(scene, 0)
+    return plain(joined(left + right, " · "))
+
+
+def header(scene: Scene, room: int, unsaved: bool = False) -> Line:
+    """The backup, γ and the sweep are always there; the rest shortens, then goes."""
+    title = scene.scenario.title + "*" * unsaved
+    for brevity, for_title in enumerate((30, 14, 0, 0, 0)):
+        left, right = _items(scene, brevity)
+        spare = room - width(joined(left + right, " · ")) - 3
+        if spare >= min(size(title), for_title):
+            break
+    else:
+        return joined(right + left[::-1], " ")
+    name = f" {shorten(title, spare)}  " if spare > 7 else " "
+    line: Line = [(name, "accent bold"), *joined(left, " · ")]
+    progress = joined(right, " · ")
+    return [*line, (" " * (room - width(line) - width(progress) - 1), ""), *progress]
+
+
+def loop_warning(scene: Scene) -> str:
+    """At γ = 1, the loop that makes values infinite or undefined, and what to do about it."""
+    if not (found := scene.truth) or not found.loops:
+        return ""
+    loop = next((each for each in found.loops if scene.state in each), found.loops[0])
+    names = ", ".join(shorten(scene.mdp.states[state], 16) for state in loop[:3].tolist())
+    names += f" and {len(loop) - 3:,} more" if len(loop) > 3 else ""
+    value = float(found.values[loop[0]])
+    effect = (
+        "gains for ever: inf"
+        if value > 0
+        else "loses for ever: -inf"
+        if value < 0
+        else "gains and loses for ever: undefined"
+    )
+    remedy = (
+        "change the policy (i, e)"
+        if scene.frame.backup.policy
+        else "give it a way out (e)"
+        if not value > 0
+        else "edit it (e)"
+    )
+    others = f" ({counted(len(found.loops) - 1, 'other loop')} too)" * (len(found.loops) > 1)
+    return f"↺ The loop {names}{others} {effect}. Lower γ or {remedy}."
+
+
+def _undiscounted(scene: Scene) -> str:
+    frame = scene.bench.frame
+    if frame.solved or frame.learner or frame.weights is not None or not scene.truth:
+        return loop_warning(scene)
+    lost = scene.studies.peek(astray, frame.backup, frame.origin[1], scene.settings.order)
+    if not lost:
+        return loop_warning(scene)
+    name, true = scene.mdp.states[lost.state], scene.numbers.brief(scene.truth.values[lost.state])
+    fate = "never settle" if lost.value is None else f"settle at {scene.numbers.brief(lost.value)}"
+    return f"Sweeps {fate} in {name}, but its true value is {true}: at γ = 1 a loop can hold a wrong value. C solves it."
+
+
+def _convergence(scene: Scene) -> Line:
+    frame, theta = scene.bench.frame, rough(scene.settings.theta)
+    if frame.delta is None or frame.place:
+        return []
+    if not frame.settled:
+        moved = 0 if frame.change.changed is None else int(frame.change.changed.sum())
+        return [
+            (
+                f"Sweep {frame.sweep} changed {counted(moved, 'state')} (•) by up to {rough(frame.delta)}; θ is {theta}.",
+                "dim",
+            )
+        ]
+    line: Line = [(f"Δ < θ = {theta} after {counted(frame.sweep, 'sweep')}.", "good")]
+    if found := scene.truth:
+        error = distance(frame.v, found.values)
+        if not np.isfinite(floats(found.values)).all() and error:
+            return []
+        size = (
+            f"below {rough(error + found.error)}" if 0 < error < 10 * found.error else rough(error)
+        )
+        line.append((f" The error that remains is {size}.", ""))
+    return line
+
+
+def status(scene: Scene) -> list[Line]:
+    """What the last key did, then any standing warning."""
+    note = scene.bench.message or scene.bench.frame.change.note
+    lines = [[(note, "")] if note else _convergence(scene)]
+    if scene.inexact:
+        lines.append([(f"Showing decimals: {scene.inexact}", "accent")])
+    if scene.settings.gamma == 1 and (warning := _undiscounted(scene)):
+        lines.append([(warning, "bad")])
+    return [line for line in lines if line]

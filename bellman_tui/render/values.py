@@ -1,0 +1,147 @@
+"""What every picture of the values needs to know about a state: its number, actions and heat."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.model.numbers import Array, Number, floats
+from bellman_tui.model.scenario import Scenario
+from bellman_tui.render.numbers import Numbers
+from bellman_tui.render.text import Line, shorten, size
+from bellman_tui.render.theme import HEAT_LEVELS
+
+ARROWS = {"left": "←", "up": "↑", "right": "→", "down": "↓", "stay": "∘"}
+_FRACTION_ROOM = 9
+
+
+class Choice(NamedTuple):
+    action: str
+    q: Number
+    taken: bool  # among the best or, under a policy, among its actions
+
+
+@dataclass
+class Values:
+    scenario: Scenario
+    backup: Backup
+    estimate: Estimate
+    numbers: Numbers
+    selected: int = -1
+    lit: set[int] = field(default_factory=set)
+    changed: Array | None = None
+    looping: Array | None = None  # a mask of the states in a loop at fault
+    agent: int | None = None
+    pending: tuple[Array, int] | None = None  # new values that wait, for the states below a bound
+    true: Array | None = None  # to show each state's error against
+    hidden: bool = False
+
+    @cached_property
+    def v(self) -> Array:
+        return self.estimate.v(self.backup)
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The least and greatest finite value of a non-terminal state."""
+        v = floats(self.v)
+        counts = np.isfinite(v) & ~self.scenario.mdp.terminal
+        return (
+            (v.min(where=counts, initial=np.inf), v.max(where=counts, initial=-np.inf))
+            if counts.any()
+            else (0, 0)
+        )
+
+    @cached_property
+    def number_width(self) -> int:
+        """Room for the longest number. It allows for a sign, so that the layout rarely shifts."""
+        decimal = Numbers(self.numbers.digits)
+        longest = max(len(decimal.value(-max(abs(x), 1))) for x in self.extent)
+        longest -= not (self.extent[0] < 0 or self.scenario.mdp.least_reward < 0)
+        if self.numbers.exact:
+            return max(longest, *(len(self.numbers.value(x, _FRACTION_ROOM)) for x in self.v))
+        return max(longest, 4)
+
+    def heat(self, v: Array) -> Array:
+        """Levels up to ±HEAT_LEVELS. Values of one sign that lie close together are spread out."""
+        low, high = self.extent
+        far = max(-low, high) or 1
+        near = 0.9 * (low if low > 0 else -high if high < 0 else 0)
+        v = np.nan_to_num(floats(v), posinf=2 * far, neginf=-2 * far)
+        share = np.clip((np.abs(v) - near) / (far - near), 0, 1) ** 0.7
+        return np.asarray(np.sign(v) * np.ceil(share * HEAT_LEVELS), int)
+
+    def papers(self, states: Array | list[int]) -> list[str]:
+        return [paper(level) for level in self.heat(self.v[states]).tolist()]
+
+    def choices(self, states: Array | list[int]) -> dict[int, list[Choice]]:
+        mdp, policy = self.backup.mdp, self.backup.policy
+        part = mdp.part(states)
+        q = self.estimate.q(self.backup, part)
+        taken = (
+            policy.weights[part.pairs] > 0
+            if policy
+            else tied_for_best(q, part, self.estimate.error)
+        )
+        names = map(mdp.actions.__getitem__, mdp.action[part.pairs].tolist())
+        every = list(
+            map(Choice, names, q.tolist(), (taken & (bool(policy) or not self.hidden)).tolist())
+        )
+        first = part.first_pair.tolist()
+        return {s: every[first[i] : first[i + 1]] for i, s in enumerate(part.states.tolist())}
+
+    def number(self, state: int, room: int) -> Line:
+        """The value, between brackets if it is selected and angles if the cursor leads to it."""
+        marks = "[]" if state == self.selected else "‹›" if state in self.lit else "  "
+        text = self.numbers.value(self.v[state], room)
+        ink = "dim" if self.scenario.mdp.terminal[state] else ""
+        return [
+            (marks[0], "accent bold"),
+            (text, ink if marks == "  " else "bold"),
+            (marks[1], "accent bold"),
+        ]
+
+    def flag(self, state: int) -> Line:
+        """A mark for the agent, for a loop at fault, or for a value that just changed."""
+        if state == self.agent:
+            return [("@", "accent bold reverse")]
+        if self.looping is not None and self.looping[state]:
+            return [("↺", "bad bold")]
+        return [("•", "accent")] if self.changed is not None and self.changed[state] else []
+
+    def remark(self, state: int, choices: list[Choice], room: int) -> Line:
+        """What stands beside or below the value: usually the actions."""
+        if not choices:
+            return [("end"[:room] * (room > 2), "dim")]
+        if self.pending and state < self.pending[1] and room > 3:
+            return [("→" + self.numbers.value(self.pending[0][state], room - 1), "accent")]
+        if self.true is not None and room > 6:
+            arrows = actions_text(choices, 1 if choices[0].action in ARROWS else room - 6)
+            error = Numbers(2).value(
+                abs(float(self.v[state]) - self.true[state]), room - size(arrows) - 2
+            )
+            return [(f"{arrows} ", ""), (f"±{error}", "dim")]
+        return [(actions_text(choices, room), "")]
+
+
+def paper(level: int, scale: str = "heat") -> str:
+    return f"{scale}{'-' if level < 0 else '+'}:{abs(level)}"
+
+
+def actions_text(choices: list[Choice], room: int) -> str:
+    """Every action that is taken or, where they do not fit, how many there are."""
+    taken = [choice.action for choice in choices if choice.taken]
+    if all(choice.action in ARROWS for choice in choices):
+        arrows = "".join(arrow for name, arrow in ARROWS.items() if name in taken)
+        return arrows if len(arrows) <= room else "+"
+    if len(taken) == 1:
+        return shorten(taken[0], room)
+    if size(text := " ".join(taken)) <= room:
+        return text
+    if len(taken) == len(choices):
+        return f"all {len(taken)}" if room > 5 else "all"[:room]
+    for kept in range(min(len(taken), room // 2), 0, -1):
+        if size(text := f"{' '.join(taken[:kept])} (+{len(taken) - kept})") <= room:
+            return text
+    return f"({len(taken)})" if room > 3 else "+"

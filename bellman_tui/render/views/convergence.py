@@ -1,0 +1,98 @@
+"""The convergence view: the whole run of sweeps, past and to come, with the present marked."""
+
+import numpy as np
+
+from bellman_tui.model.errors import InputError
+from bellman_tui.render.canvas import Canvas
+from bellman_tui.render.chart import Series, chart
+from bellman_tui.render.numbers import rough
+from bellman_tui.render.scene import Panel, Scene, prose
+from bellman_tui.render.text import Line, aligned, bar, counted, shorten, width
+from bellman_tui.render.views.backup import scroll
+from bellman_tui.workbench.convergence import EVERY_STATE_UP_TO, Trace, policy_iteration_cost, trace
+
+
+def _trace(scene: Scene, order: str, follow: bool = False) -> Trace:
+    """With `follow`, it reaches the present sweep and has the selected state's values."""
+    frame = scene.bench.frame
+    if frame.learner or frame.weights is not None:
+        raise InputError("this view is of exact sweeps; view 5 has this method's curves")
+    state = None if scene.mdp.size <= EVERY_STATE_UP_TO else scene.state
+    question = frame.backup, frame.origin[1], order, scene.settings.theta, state
+    found, done = scene.studies.get(trace, *question, 1), frame.sweep - frame.origin[0]
+    if follow and done >= len(found.error):
+        return scene.studies.get(trace, *question, 2 ** done.bit_length())
+    return found
+
+
+def facts_panel(scene: Scene, room: int, height: int) -> Panel:
+    frame, settings = scene.bench.frame, scene.settings
+    mine, first = _trace(scene, settings.order, follow=True), frame.origin[0]
+    k = frame.sweep - first
+    now = f"Sweep {frame.sweep}: error {rough(mine.error[k])}"
+    now += f", Δ {rough(mine.delta[k])}" * bool(k)
+    now += "; no bound at γ = 1." if mine.bound is None else f", bound {rough(mine.bound[k])}."
+    if mine.optimal_from is None:
+        greedy = f"The greedy policy is not optimal by sweep {first + len(mine.error) - 1}."
+    else:
+        greedy = f"The greedy policy is optimal from sweep {first + mine.optimal_from}."
+    lines = prose([[(now, "")], [(greedy, "accent")]], room)
+    lines += [[]] * (height - len(lines) > 5)  # type: ignore[arg-type]
+    lines += prose([[(f"Backups to come within θ = {rough(settings.theta)}:", "dim")]], room)
+
+    live, costs = len(scene.mdp.whole.states), []
+    for order in "synchronous", "in-place":
+        sweeps = _trace(scene, order).close_at
+        costs.append(
+            (order.replace("-", " "), sweeps and sweeps * live, counted(sweeps or 0, "sweep"))
+        )
+    cost = scene.studies.get(
+        policy_iteration_cost, scene.scenario, settings, frame.policy, frame.origin[1]
+    )
+    how = counted(cost.rounds, "round") + f", {counted(cost.solves, 'solve')}" * bool(cost.solves)
+    costs.append(("policy iter.", cost.backups, how + ", to V*" * bool(frame.backup.policy)))
+    rows = [
+        [
+            (name, ""),
+            ("too many" if count is None else f"{count:,}", "bold"),
+            (how * (count is not None), "dim"),
+        ]
+        for name, count, how in costs
+    ]
+    table: list[Line] = aligned(rows, "<><", 1)
+    most, spare = max(count or 0 for _, count, _ in costs) or 1, room - width(table[0]) - 1
+    lines += [
+        [*line, (" " + bar((count or 0) / most, spare), "p")] if spare > 2 else line
+        for line, (_, count, _) in zip(table, costs, strict=True)
+    ]
+    return Panel([("Convergence", "")], Canvas.of(lines))
+
+
+def plot_panel(scene: Scene, room: int, height: int) -> Panel:
+    frame, found = scene.bench.frame, _trace(scene, scene.settings.order, follow=True)
+    sweeps = frame.origin[0] + np.arange(len(found.error))
+    series = (
+        [Series("γ bound", "gamma", sweeps, found.bound, "b")] if found.bound is not None else []
+    )
+    series += [
+        Series("true error", "v", sweeps, found.error, "e"),
+        Series("change Δ", "p", sweeps, found.delta, "d"),
+    ]
+    canvas, left = Canvas(room, height), room * 5 // 8 if room >= 60 else room
+    canvas.paste(
+        chart(series, left - 1, height, log=True, at=frame.sweep, unit="sweep (log scale ↑)"), 0, 0
+    )
+    if left < room:
+        column = found.values[:, scene.state if found.values.shape[1] > 1 else 0]
+        value = Series(f"V({shorten(scene.name, 16)})", "v", sweeps, column)
+        canvas.paste(
+            chart([value], room - left - 1, height, at=frame.sweep, unit="sweep"), left + 1, 0
+        )
+    return Panel([("Sweep by sweep", "")], canvas, [("┆ now; here ← → scrub", "dim")])
+
+
+def arrow(scene: Scene, right: int, down: int) -> str | None:
+    if not right:
+        scroll(scene, 0, down)
+        return None
+    return "b" if right < 0 else "B" if scene.bench.history.can_go_forward else "space"

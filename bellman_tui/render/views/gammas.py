@@ -1,0 +1,130 @@
+"""The γ view: several discounts side by side, and the map of where decisions change."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup
+from bellman_tui.render import numbers as formats
+from bellman_tui.render.canvas import Canvas
+from bellman_tui.render.chart import Series, chart
+from bellman_tui.render.scene import Panel, Scene, prose
+from bellman_tui.render.text import Line, aligned, counted, shorten, truncate, window
+from bellman_tui.render.value_grid import draw_grid
+from bellman_tui.render.value_pane import state_rows, which_states
+from bellman_tui.render.values import Values
+from bellman_tui.render.views.backup import next_row
+from bellman_tui.workbench.discounts import describe, optimum, q_curves, switches
+
+if TYPE_CHECKING:
+    from bellman_tui.engine.gammas import Switch
+
+_INKS = ("q", "r", "pi", "p", "good", "gamma")
+
+
+def map_panel(scene: Scene, room: int, height: int) -> Panel:
+    mdp, gamma = scene.mdp, scene.settings.gamma
+    found, title = scene.studies.get(switches, mdp), [("Where the best actions change", "")]
+    if not found:
+        return Panel(
+            title,
+            Canvas.of(
+                prose([[("The same actions are best at every γ between 0 and 1.", "")]], room)
+            ),
+        )
+    index = min(range(len(found)), key=lambda i: abs(found[i].gamma - gamma))
+    switch, span = found[index], max(room - 5, 1)
+    states = sorted(switch.states.tolist(), key=lambda state: state != scene.state)
+    changes = ", ".join(describe(mdp, switch, state) for state in states[:12])
+    line: Line = [
+        (f"γ = {switch.gamma:.6f}", "gamma bold"),
+        (f" changes {counted(len(states), 'state')}. ", "dim"),
+        (changes, ""),
+    ]
+    lines = prose([line], room)
+    if len(lines) > (most := max(height // 4, 2)):
+        lines[most - 1 :] = [truncate([*lines[most - 1], (" " * room, "")], room)]
+    canvas = Canvas(room, max(height, 2 + len(lines)))
+    canvas.write(0, 0, [("0 ", "dim"), ("─" * (span + 1), "faint"), (" 1", "dim")])
+    for each in [*found, switch]:
+        canvas.put(2 + round(each.gamma * span), 0, "◆" if each is switch else "┃", "gamma bold")
+    canvas.put(2 + round(gamma * span), 1, "▲", "accent")
+    canvas.paste(Canvas.of(lines), 0, 2)
+    if (tall := height - 2 - len(lines)) >= 4 and not mdp.terminal[scene.state]:
+        canvas.paste(_curves(scene, found, index, room, tall), 0, 2 + len(lines))
+    return Panel(title, canvas, [(f"{index + 1} of {len(found)}; < > jump", "dim")])
+
+
+def _curves(scene: Scene, found: list["Switch"], index: int, room: int, height: int) -> Canvas:
+    """The selected state's rival actions around the switch, less their mean, so the crossing shows."""
+    mdp, switch = scene.mdp, found[index]
+    apart = [abs(other.gamma - switch.gamma) for other in found if other is not switch]
+    reach = min(0.05, switch.gamma, (1 - switch.gamma) / 2, *apart)
+    gammas = tuple(np.linspace(switch.gamma - reach, switch.gamma + reach, 11).tolist())
+    pairs = mdp.pairs(scene.state)
+    q = scene.studies.get(q_curves, mdp, gammas)[:, pairs]
+    rivals = np.flatnonzero((switch.below | switch.above)[pairs]).tolist()
+    rivals = rivals[: len(_INKS)] if len(rivals) > 1 else np.argsort(-q[5])[:2].tolist()
+    mean = q[:, rivals].mean(axis=1)
+    series = [
+        Series(
+            f"Q {shorten(mdp.action_name(pairs[i]), 10)}",
+            ink,
+            np.array(gammas),
+            q[:, i] - mean,
+            str(n),
+        )
+        for n, (i, ink) in enumerate(zip(rivals, _INKS, strict=False), 1)
+    ]
+    return chart(series, room, height, at=switch.gamma, unit="Q − mean, by γ")
+
+
+def side_by_side_panel(scene: Scene, room: int, height: int) -> Panel:
+    mdp, gammas, grid = scene.mdp, scene.display.gammas, scene.scenario.grid
+    pictures = []
+    for gamma in gammas:
+        estimate = scene.studies.get(optimum, mdp, gamma)
+        numbers = replace(scene.numbers, exact=False, floor=estimate.error)
+        pictures.append(Values(scene.scenario, Backup(mdp, gamma), estimate, numbers, scene.state))
+    heads = [f"γ {formats.gamma(gamma)}" for gamma in gammas]
+    title, each = [("Optimal values at other discounts", "")], (room + 1) // len(gammas) - 1
+    rows, columns = grid.cells.state_at.shape if grid else (height, room)
+    if (
+        2 * rows < height
+        and columns * (max(values.number_width for values in pictures) + 2) <= each
+    ):
+        canvas = Canvas(room, height)
+        tall = min(height - 1, 3 * rows)
+        for i, values in enumerate(pictures):
+            canvas.centre(i * (each + 1), 0, each, [(heads[i], "gamma bold")])
+            canvas.paste(draw_grid(values, each, tall)[0], i * (each + 1), 1)
+        return Panel(title, canvas, [("G changes them", "dim")])
+    states = window(mdp.size, height - 1, scene.state)
+    table = [
+        [("", "")],
+        *(
+            [("▸" * (state == scene.state) + shorten(mdp.states[state], 14), "bold")]
+            for state in states
+        ),
+    ]
+    for head, values in zip(heads, pictures, strict=True):
+        choices = values.choices(list(states))
+        table[0] += [(head, "gamma bold"), ("", "")]
+        for row, state in zip(table[1:], states, strict=True):
+            remark = values.remark(
+                state, choices.get(state, []), max((room - 16) // len(gammas) - 12, 4)
+            )
+            row += [(values.numbers.value(values.v[state]), "v"), remark[0]]
+    canvas = state_rows(aligned(table, ">" + "><" * len(gammas)), states, scene.state, room, 1)
+    return Panel(
+        title,
+        canvas,
+        [("; ".join(filter(None, [which_states(states, mdp.size), "G changes them"])), "dim")],
+    )
+
+
+def arrow(scene: Scene, right: int, down: int) -> str | None:
+    if down:
+        next_row(scene, down)
+    return {-1: "<", 1: ">"}.get(right)

@@ -1,0 +1,205 @@
+"""The matrix view: every state's equation at once."""
+
+from bellman_tui.explain.matrix import Row, System, direct_solution
+from bellman_tui.model.numbers import Array, Number, distance
+from bellman_tui.render import numbers as formats
+from bellman_tui.render.canvas import Box, Canvas
+from bellman_tui.render.formula import coloured
+from bellman_tui.render.numbers import read, rough
+from bellman_tui.render.scene import Panel, Scene, prose
+from bellman_tui.render.text import Line, aligned, shorten, truncate, width, window
+from bellman_tui.render.views.backup import next_row
+from bellman_tui.render.working import Working, product, shown, total
+
+
+def _system(scene: Scene) -> System:
+    return System(scene.frame.backup, scene.frame.estimate, "q" if scene.display.show_q else "v")
+
+
+def _selected(scene: Scene, system: System) -> int:
+    if system.kind == "v":
+        return scene.state
+    pair = scene.bench.pair
+    return min(int(scene.mdp.first_pair[scene.state]), system.size - 1) if pair is None else pair
+
+
+def _direct(scene: Scene, system: System) -> Array | None:
+    return scene.studies.get(direct_solution, system) if scene.display.direct else None
+
+
+def solution_panel(scene: Scene, room: int, height: int) -> Panel:
+    system, letter = _system(scene), "Q" if scene.display.show_q else "V"
+    lines = [coloured(f"{letter} = R + γ P {letter}, so {letter} = (I − γP)⁻¹ R")]
+    if (direct := _direct(scene, system)) is None:
+        lines.append([("=", "accent bold"), (" solves it directly.", "")])
+    else:
+        at, current = _selected(scene, system), scene.frame.estimate
+        now = (
+            current.v(system.backup)
+            if system.kind == "v"
+            else current.q(system.backup, scene.frame.mdp.whole)
+        )
+        lines.append(
+            [
+                (f"{letter}({system.name(at)}) = ", ""),
+                (scene.numbers.value(direct[at]), "good bold"),
+            ]
+        )
+        lines.append([(f"The iterate is up to {rough(distance(now, direct))} away.", "")])
+    if not system.backup.policy:
+        text = "Max is not linear, so no one P fits: this P is of the policy that is greedy now, and gives V* only if that is optimal."
+        lines.append([(text, "accent")])
+    if scene.mdp.ends.any():
+        text = (
+            "Terminal rows are fixed at 0. As self-loops they would make I − γP singular at γ = 1."
+        )
+        lines.append([(text, "dim")])
+    if scene.settings.gamma == 1 and (
+        not scene.mdp.ends.any() or (scene.truth and scene.truth.loops)
+    ):
+        lines.append(
+            [("A loop that never ends makes I − P singular, so its rewards decide.", "dim")]
+        )
+    return Panel([("Direct solution", "")], Canvas.of(prose(lines, room)))
+
+
+def matrix_panel(scene: Scene, room: int, height: int) -> Panel:
+    system = _system(scene)
+    at, heading = _selected(scene, system), 0 if scene.display.equations else 2
+    rows = window(system.size, max(height - heading, 1), at)
+    direct = scene.studies.peek(direct_solution, system) if scene.display.direct else None
+    if scene.display.equations:
+        lines = [_equation(scene, system, i, direct, room - 1) for i in rows]
+        note = ""
+    else:
+        lines, note = _matrix(scene, system, rows, at, direct, room - 1)
+    marks = [""] * heading + ["▸" * (i == at) for i in rows]
+    canvas = Canvas.of(
+        [[(mark or " ", "accent"), *line] for mark, line in zip(marks, lines, strict=True)], room
+    )
+    for y, i in enumerate(rows, heading):
+        canvas.mark(Box(0, y, room, 1), ("state", system.state(i)))
+        if i == at:
+            canvas.paint(Box(0, y, canvas.width, 1), "cursor")
+    if len(rows) < system.size:
+        note = f"rows {rows.start + 1:,} to {rows.stop:,} of {system.size:,}" + f"; {note}" * bool(
+            note
+        )
+    title = "Linear equations" if scene.display.equations else "Matrix"
+    return Panel(
+        [(f"{title} of {system.kind.upper()}", "")], canvas, [(note, "dim")] if note else []
+    )
+
+
+def _equation(scene: Scene, system: System, index: int, direct: Array | None, room: int) -> Line:
+    row, given, letter = system.row(index), scene.numbers.given, system.kind.upper()
+
+    def unknown(i: int) -> Working:
+        return Working([(f"{letter}({shorten(system.name(i), 20)})", system.kind)], 0)
+
+    answer: Line = (
+        [] if direct is None else [(f"  → {scene.numbers.value(direct[index], 20)}", "good")]
+    )
+    entries = sorted(row.entries.items(), key=lambda entry: -entry[1])
+    for kept in range(min(len(entries), room // 8), -1, -1):
+        parts = [product(shown(given(p), "p"), unknown(i)) for i, p in sorted(entries[:kept])]
+        if rest := entries[kept:]:
+            parts.append(
+                Working([(f"{len(rest)} more, p {given(sum(p for _, p in rest))}", "dim")], 0)
+            )
+        right = [shown(given(row.reward), "r")]
+        if parts:
+            right.append(product(shown(formats.gamma(system.backup.gamma), "gamma"), total(parts)))
+        line = [*unknown(index).line, (" = ", ""), *total(right).line, *answer]
+        if width(line) <= room:
+            break
+    return truncate(line, room)
+
+
+def _matrix(
+    scene: Scene, system: System, indices: range, at: int, direct: Array | None, room: int
+) -> tuple[list[Line], str]:
+    """R, a window on P under the values that it multiplies, and R + γPV beside the current value."""
+    numbers, letter, gamma = scene.numbers, system.kind.upper(), formats.gamma(system.backup.gamma)
+    rows = {i: system.row(i) for i in indices}
+    needed = sorted({*indices, *(j for row in rows.values() for j in row.entries)})
+    value = dict(zip(needed, system.values(needed).tolist(), strict=True))
+
+    def text(x: Number) -> str:
+        return numbers.value(x, 11)
+
+    def result(row: Row) -> Line:
+        exact = row.reward + system.backup.gamma * sum(p * value[j] for j, p in row.entries.items())
+        if len(row.entries) > 30:
+            return [("≈", "dim"), (text(exact), "bold")]
+        seen = sum(read(numbers.given(p)) * read(text(value[j])) for j, p in row.entries.items())
+        sign = numbers.equals(read(numbers.given(row.reward)) + read(gamma) * seen, text(exact))
+        return [(sign, "dim"), (text(exact), "bold")]
+
+    left = [[("", "")] * 2, [("", ""), ("R", "r")]]
+    right = [
+        [("", "")] * 4,
+        [
+            ("", ""),
+            (f"R+γP{letter}", "dim"),
+            ("now", "dim"),
+            ("direct" * (direct is not None), "good"),
+        ],
+    ]
+    for i, row in rows.items():
+        left.append(
+            [(shorten(system.name(i), max(room // 6, 5)), "bold"), (numbers.given(row.reward), "r")]
+        )
+        solved = "" if direct is None else text(direct[i])
+        right.append([*result(row), (text(value[i]), system.kind), (solved, "good")])
+    lefts, rights = aligned(left, "<>", 1), aligned(right, ">", 1)
+    spare = room - width(lefts[0]) - width(rights[0]) - 4
+    centre = min(max(at + scene.display.scroll[0] // 4, 0), system.size - 1)
+    for count in range(min(system.size, max(spare // 5, 1)), 0, -1):
+        columns = window(system.size, count, centre)
+        middle = [
+            [(shorten(system.name(j), 11), "dim") for j in columns],
+            [(text(x), system.kind) for x in system.values(list(columns))],
+        ]
+        middle += [
+            [
+                (numbers.given(row.entries[j]), "p") if j in row.entries else ("·", "faint")
+                for j in columns
+            ]
+            for row in rows.values()
+        ]
+        if count < system.size:
+            outside = (
+                sum(p for j, p in row.entries.items() if j not in columns) for row in rows.values()
+            )
+            rest = [
+                ("rest", "dim"),
+                ("", ""),
+                *((numbers.given(p), "p") if p else ("·", "faint") for p in outside),
+            ]
+            middle = [[*cells, cell] for cells, cell in zip(middle, rest, strict=True)]
+        if width((middles := aligned(middle, ">", 1))[0]) <= spare:
+            break
+    walls = [(" P", "  "), (f" {letter}", "  "), *[(" │", "│ ")] * len(rows)]
+    lines = [
+        [*a, (wall[0], "dim"), *b, (wall[1], "dim"), *c]
+        for a, wall, b, c in zip(lefts, walls, middles, rights, strict=True)
+    ]
+    return lines, f"columns {columns.start + 1:,} to {columns.stop:,}" * (count < system.size)
+
+
+def arrow(scene: Scene, right: int, down: int) -> None:
+    system, scroll = _system(scene), scene.display.scroll
+    if right:
+        at = _selected(scene, system)
+        scene.display.scroll = (
+            min(max(scroll[0] + 4 * right, -4 * at), 4 * (system.size - 1 - at)),
+            0,
+        )
+    elif scene.display.pane == 1:
+        scene.display.scroll = 0, max(scroll[1] + down, 0)
+    elif system.kind == "v":
+        next_row(scene, down)
+    else:
+        pair = min(max(_selected(scene, system) + down, 0), system.size - 1)
+        scene.bench.select(system.state(pair), (pair - scene.mdp.pairs(system.state(pair)).start,))

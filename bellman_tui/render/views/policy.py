@@ -1,0 +1,120 @@
+"""The policy view: what the current policy costs, and each action's gap to the best."""
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.engine.truth import truth
+from bellman_tui.model.numbers import Array, floats, gaps, ranked
+from bellman_tui.render.canvas import Box, Canvas
+from bellman_tui.render.numbers import Numbers, read
+from bellman_tui.render.scene import Panel, Scene, prose
+from bellman_tui.render.text import Line, aligned, shorten, window
+from bellman_tui.render.value_pane import state_rows, which_states
+from bellman_tui.render.values import Values, actions_text
+from bellman_tui.render.views.backup import next_row
+from bellman_tui.workbench.discounts import optimum
+
+
+def _gap(numbers: Numbers, better: float, worse: float) -> Line:
+    """Their difference, marked where the rounded numbers do not give it."""
+    text = numbers.value(gaps(np.array([better]), np.array([worse]))[0])
+    worked = read(numbers.value(better)) - read(numbers.value(worse))
+    rounded = numbers.equals(worked, text) == "≈" and np.isfinite([better, worse]).all()
+    return [("≈" * bool(rounded) + text, "bad" if read(text) else "dim")]
+
+
+def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
+    mdp, frame, pair = scene.mdp, scene.bench.frame, scene.bench.pair
+    title = [(f"Why not this one, in {scene.name}?", "")]
+    if pair is None:
+        return Panel(title, Canvas.of(prose([[("A terminal state has no actions.", "dim")]], room)))
+    part, pairs, numbers = (
+        mdp.part([scene.state]),
+        mdp.pairs(scene.state),
+        Numbers(scene.display.digits, floor=scene.numbers.floor),
+    )
+    q, at = frame.estimate.q(frame.backup, part), pair - pairs.start
+    tied, best = tied_for_best(q, part, frame.estimate.error), int(np.argmax(ranked(q)))
+    name, rival = mdp.action_name(pair), mdp.action_name(pairs[best])
+    if tied[at]:
+        answer = f"By the values now, {name} {'ties for' if tied.sum() > 1 else 'is the'} best."
+    else:
+        answer = f"By the values now, {name} earns {_gap(numbers, q[best], q[at])[0][0]} less than {rival}."
+    above = prose([[(answer, "accent")]], room)
+    listed = window(len(pairs), max(height - len(above) - 1, 1), at)
+    rows = [[("", ""), ("action", "dim"), ("π", "pi"), ("Q", "q"), ("gap", "dim"), ("", "")]]
+    for i in listed:
+        row = [("▸" * (i == at), "accent"), (shorten(mdp.action_name(pairs[i]), room // 4), "")]
+        row += [(numbers.given(frame.policy.weights[pairs[i]]), "pi"), (numbers.value(q[i]), "q")]
+        rows.append(
+            [
+                *row,
+                *_gap(numbers, q[i if tied[i] else best], q[i]),
+                ("◀ max" * bool(tied[i]), "accent"),
+            ]
+        )
+    canvas = Canvas.of([*above, *aligned(rows, "<<>", 1 + (room > 44))], room)
+    for y, i in enumerate(listed, len(above) + 1):
+        canvas.mark(Box(0, y, room, 1), ("term", (i,)))
+    canvas.paint(Box(0, len(above) + 1 + at - listed.start, room, 1), "cursor")
+    return Panel(title, canvas, [(", . pick an action; e takes it", "dim")])
+
+
+def _compared(scene: Scene, state: int, numbers: Numbers) -> Line:
+    """The Q comparison behind the last improvement of this state."""
+    last, mdp = scene.bench.frame.cycle.last, scene.mdp
+    if not last or state not in last.changed:
+        return []
+    pairs = mdp.pairs(state)
+
+    def side(weights: Array) -> str:
+        used = [pair for pair in pairs if weights[pair] > 0]
+        name = shorten(mdp.action_name(used[0]), 8) if len(used) == 1 else "mix"
+        return f"{name} {numbers.value(sum(float(weights[k]) * float(last.q[k]) for k in used))}"
+
+    return [(f"{side(last.before.weights)} → {side(last.after.weights)}", "accent")]
+
+
+def cost_panel(scene: Scene, room: int, height: int) -> Panel:
+    mdp, frame, gamma = scene.mdp, scene.bench.frame, scene.settings.gamma
+    following = Backup(mdp, gamma, frame.policy)
+    mine, best = scene.studies.get(truth, following), scene.studies.get(optimum, mdp, gamma)
+    numbers = Numbers(scene.display.digits, floor=4 * (mine.error + best.error))
+    states = window(mdp.size, max(height - 1, 1), scene.state)
+    taken, optimal = (
+        Values(scene.scenario, backup, estimate, numbers).choices(list(states))
+        for backup, estimate in (
+            (following, Estimate("v", mine.values)),
+            (Backup(mdp, gamma), best),
+        )
+    )
+    improved = bool(frame.cycle.last and len(frame.cycle.last.changed))
+    heads = ["state", "π", "true Vπ", "V*", "cost", *(["Q: old → new"] if improved else ["best"])]
+    rows = [[(head, "dim") for head in heads]]
+    for state in states:
+        row = [("▸" * (state == scene.state) + shorten(mdp.states[state], room // 7), "bold")]
+        row += [(actions_text(taken[state], room // 8) if state in taken else "", "pi")]
+        row += [(numbers.value(values[state]), "v") for values in (mine.values, best.table)]
+        row += _gap(numbers, best.table[state], mine.values[state])
+        if improved:
+            row += _compared(scene, state, numbers)
+        elif state in optimal:
+            row.append((actions_text(optimal[state], room // 5), ""))
+        rows.append(row)
+    rounds = frame.cycle.rounds
+    notes = [
+        f"rounds changed {'… ' * (len(rounds) > 8)}{', '.join(map(str, rounds[-8:]))}"
+        * bool(rounds)
+    ]
+    notes.append(f"largest cost {numbers.value(gaps(floats(best.table), mine.values).max())}")
+    notes.append(which_states(states, mdp.size) * (not rounds))
+    canvas = state_rows(aligned(rows, "><>>><", 1 + (room > 70)), states, scene.state, room, 1)
+    title = [(f"Policy {frame.policy.name} against the optimum", "")]
+    return Panel(title, canvas, [("; ".join(filter(None, notes)), "dim")])
+
+
+def arrow(scene: Scene, right: int, down: int) -> str | None:
+    if scene.display.pane == 1 or right:
+        return "," if right + down < 0 else "."
+    next_row(scene, down)
+    return None

@@ -1,0 +1,178 @@
+"""Things to ask of the workbench, by name: for a lesson's text, and for the learner to predict."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.engine.learning.returns import returns
+from bellman_tui.engine.truth import truth
+from bellman_tui.model.errors import InputError, unknown
+from bellman_tui.model.numbers import Array, distance, parse_number
+from bellman_tui.render import numbers as formats
+from bellman_tui.render.numbers import Numbers
+from bellman_tui.render.values import ARROWS
+from bellman_tui.teach.diagnosis import diagnose
+from bellman_tui.teach.typed import Given, as_given, read_typed
+from bellman_tui.teach.verdict import calculation_of, causes_in_words
+from bellman_tui.workbench.bench import Bench
+from bellman_tui.workbench.discounts import switches
+from bellman_tui.workbench.frame import Frame
+
+Fact = float | int | list[str]
+
+
+def _action_values(frame: Frame, state: str) -> Array:
+    mdp = frame.mdp
+    return frame.backup.q_from_v(frame.v, mdp.part([mdp.states.index(state)]))
+
+
+def _next(frame: Frame, state: str) -> float:
+    part = frame.mdp.part([frame.mdp.states.index(state)])
+    return float(frame.backup.v_from_q(_action_values(frame, state), part).sum())
+
+
+def _q(frame: Frame, state: str, action: str) -> float:
+    index = frame.mdp.states.index(state)
+    return float(
+        _action_values(frame, state)[
+            frame.mdp.find_pair(index, action) - frame.mdp.pairs(index).start
+        ]
+    )
+
+
+def _best(frame: Frame, state: str) -> list[str]:
+    mdp = frame.mdp
+    part = mdp.part([mdp.states.index(state)])
+    tied = tied_for_best(_action_values(frame, state), part, frame.estimate.error)
+    return [mdp.actions[action] for action in mdp.action[part.pairs][tied].tolist()]
+
+
+def _needs(thing: object, what: str) -> None:
+    if not thing:
+        raise InputError(f"there is no {what} yet")
+
+
+def _mean(frame: Frame) -> float:
+    _needs(frame.sampler and frame.sampler.returns, "return")
+    assert frame.sampler
+    return frame.sampler.mean
+
+
+def _last_return(frame: Frame) -> float:
+    _mean(frame)
+    assert frame.sampler
+    return frame.sampler.returns[-1]
+
+
+def _target(frame: Frame) -> float:
+    _needs(frame.learner and frame.learner.updates, "update")
+    assert frame.learner
+    update = frame.learner.updates[-1]
+    return update.move.reward + frame.settings.gamma * update.after
+
+
+FACTS: dict[str, Callable[..., Fact]] = {
+    "gamma": lambda frame: frame.settings.gamma,
+    "sweep": lambda frame: frame.sweep,
+    "v": lambda frame, state: float(frame.v[frame.mdp.states.index(state)]),
+    "next": _next,
+    "q": _q,
+    "best": _best,
+    "true": lambda frame, state: float(truth(frame.backup).values[frame.mdp.states.index(state)]),
+    "optimal": lambda frame, state: float(
+        truth(Backup(frame.mdp, frame.settings.gamma)).values[frame.mdp.states.index(state)]
+    ),
+    "error": lambda frame: distance(frame.v, truth(frame.backup).values),
+    "return": lambda frame, *rewards: returns(
+        [float(parse_number(r)) for r in rewards], frame.settings.gamma
+    )[0],
+    "last-return": _last_return,
+    "mean-return": _mean,
+    "target": _target,
+    "changed": lambda frame: frame.cycle.rounds[-1],
+    "rounds": lambda frame: len(frame.cycle.rounds),
+    "switches": lambda frame: len(switches(frame.mdp)),
+    "largest-weight": lambda frame: float(np.abs(frame.weights[-1]).max()),
+}
+
+
+def fact(frame: Frame, name: str, *arguments: str) -> Fact:
+    if name not in FACTS:
+        raise unknown("quantity", name, FACTS)
+    try:
+        return FACTS[name](frame, *arguments)
+    except (TypeError, IndexError):
+        raise InputError(f"'{' '.join([name, *arguments])}' has no value here") from None
+
+
+def spoken(bench: Bench, name: str, *arguments: str) -> str:
+    found = fact(bench.frame, name, *arguments)
+    if isinstance(found, list):
+        return " or ".join(found)
+    return formats.gamma(found) if name == "gamma" else Numbers(bench.display.digits).brief(found)
+
+
+def mark(bench: Bench, text: str, name: str, *arguments: str) -> tuple[bool, str]:
+    """Whether the typed answer is right, and a sentence on it."""
+    frame, right = bench.frame, fact(bench.frame, name, *arguments)
+    answer = spoken(bench, name, *arguments)
+    if isinstance(right, list):
+        state = frame.mdp.states.index(arguments[0])
+        names = {
+            frame.mdp.action_name(k).casefold(): frame.mdp.action_name(k)
+            for k in frame.mdp.pairs(state)
+        }
+        names |= {arrow: action for action, arrow in ARROWS.items() if action in names}
+        action = names.get(text.strip().casefold(), text.strip())
+        frame.mdp.find_pair(state, action)
+        q, best = (spoken(bench, "q", arguments[0], each) for each in (action, right[0]))
+        if action in right:
+            return True, f"✓ Yes: {answer}, with Q = {best}."
+        return False, f"✗ Q of {action} is {q}, but {answer} has {best}."
+    typed = read_typed(text)
+    given = as_given({0: typed})
+    # Working from the rounded values on screen is fine; guessing to one figure is not.
+    on_screen = 0.0 if name == "return" else 10.0**-bench.display.digits
+    slack = (
+        max(min(given.slack[0], 0.05 * abs(right)), min(on_screen, 0.2 * abs(right) or on_screen))
+        if math.isfinite(right)
+        else 0
+    )
+    given = given._replace(slack=np.array([slack + 1e-12]))
+    if not given.misses(np.array([right])).any():
+        return True, f"✓ Yes: {answer}."
+    return False, f"✗ It is {answer}. {_why(frame, given, name, arguments)}".strip()
+
+
+def _why(frame: Frame, given: Given, name: str, arguments: tuple[str, ...]) -> str:
+    if name == "return":
+        rewards, gamma = [float(parse_number(r)) for r in arguments], frame.settings.gamma
+        guesses = {
+            "you left out the discount (other-gamma)": returns(rewards, 1)[0],
+            "you discounted the first reward too (discounted-reward)": gamma
+            * returns(rewards, gamma)[0],
+        }
+        fits = (
+            f"Possibly {says}."
+            for says, x in guesses.items()
+            if not given.misses(np.array([x])).any()
+        )
+        return next(fits, "")
+    if name not in ("next", "q"):
+        return ""
+    state = frame.mdp.states.index(arguments[0])
+    right = replace(calculation_of(frame, 1, Estimate("v", frame.v)), order="synchronous")
+    if name == "q":  # an action's value is the state's next value under a policy that takes it
+        weights = frame.policy.weights.copy()
+        weights[frame.mdp.pairs(state)] = 0
+        weights[frame.mdp.find_pair(state, arguments[1])] = 1
+        policy = replace(frame.policy, name="one action", weights=weights)
+        right = replace(right, problem=replace(right.problem, policy=policy, maximise=False))
+    found = diagnose(right, given._replace(states=np.array([state])))
+    return (
+        " ".join(causes_in_words(found._replace(fits=found.fits[:2])))
+        or "No usual slip gives yours: compare the terms."
+    )

@@ -1,0 +1,185 @@
+"""The usual slips and differing conventions, each as a change to the problem."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bellman_tui.engine.backup import Backup
+from bellman_tui.formats.edits import is_map, set_rule, without_terminals
+from bellman_tui.model.build import Rows, build
+from bellman_tui.model.errors import InputError
+from bellman_tui.model.mdp import MDP
+from bellman_tui.model.numbers import Array
+from bellman_tui.model.policy import Policy, carried
+from bellman_tui.model.scenario import Scenario
+from bellman_tui.model.segments import first_true, owners
+
+
+@dataclass(frozen=True)
+class Problem:
+    scenario: Scenario
+    policy: Policy
+    gamma: float
+    maximise: bool
+    discounts_reward: bool = False
+    held: Array | None = None  # values that terminal states are wrongly held at
+
+    @property
+    def mdp(self) -> MDP:
+        return self.scenario.mdp
+
+    @property
+    def backup(self) -> Backup:
+        mdp, extra = (
+            self.mdp,
+            0 if self.held is None else self.gamma * self.held[self.mdp.next_state],
+        )
+        if self.discounts_reward or self.held is not None:
+            reward = mdp.reward * (self.gamma if self.discounts_reward else 1) + extra
+            mdp = replace(mdp, reward=reward, written=None)
+        return Backup(mdp, self.gamma, None if self.maximise else self.policy)
+
+    def on(self, model: MDP | Scenario) -> "Problem":
+        """The same problem on a model with the same states."""
+        scenario = (
+            model
+            if isinstance(model, Scenario)
+            else replace(self.scenario, mdp=model, document=None)
+        )
+        return replace(self, scenario=scenario, policy=carried(self.policy, self.mdp, scenario.mdp))
+
+
+def _state_of(mdp: MDP) -> Array:
+    return np.asarray(mdp.pair_state[owners(mdp.first_outcome)])
+
+
+def _by(states: Array, mdp: MDP) -> Array | None:
+    """The reward as a function of these states (one for each outcome), if it is one."""
+    reward = np.zeros(mdp.size)
+    reward[states] = mdp.reward
+    return reward if (reward[states] == mdp.reward).all() else None
+
+
+def _prizes(mdp: MDP) -> Array:
+    """What entering each terminal state pays."""
+    prize, entering = np.zeros(mdp.size), mdp.terminal[mdp.next_state]
+    prize[mdp.next_state[entering]] = mdp.reward[entering]
+    return prize
+
+
+def _with_last_action(mdp: MDP, reward: Array, pays: Array, ends: bool) -> MDP:
+    """Give each terminal state one action, which pays and then ends or stays."""
+    last, pair = np.flatnonzero(mdp.terminal), owners(mdp.first_outcome)
+    actions = list(dict.fromkeys([*mdp.actions, "exit"]))
+    rows = Rows(
+        np.append(_state_of(mdp), last),
+        np.append(mdp.action[pair], np.full(len(last), actions.index("exit"))),
+        np.append(mdp.next_state, last),
+        np.append(mdp.probability, np.ones(len(last))),
+        np.append(reward, pays[last]),
+        np.append(mdp.ends & ~mdp.terminal[mdp.next_state], np.full(len(last), ends)),
+    )
+    return build(mdp.states, actions, rows)[0]
+
+
+def max_for_mean(problem: Problem) -> Iterator[Problem]:
+    if not problem.maximise:
+        yield replace(problem, maximise=True)
+
+
+def mean_for_max(problem: Problem) -> Iterator[Problem]:
+    if problem.maximise:
+        yield replace(problem, maximise=False, policy=problem.scenario.policy("uniform"))
+        if problem.policy.name != "uniform":
+            yield replace(problem, maximise=False)
+
+
+def discounted_reward(problem: Problem) -> Iterator[Problem]:
+    yield replace(problem, discounts_reward=True)
+
+
+def reward_timing(problem: Problem) -> Iterator[Problem]:
+    mdp, scenario = problem.mdp, problem.scenario
+    if is_map(scenario):
+        other = "leaving" if scenario.reward_timing == "entering" else "entering"
+        yield problem.on(set_rule(scenario, "reward_timing", other))
+        return
+    if (by_state := _by(_state_of(mdp), mdp)) is not None:
+        cut = mdp.ends & ~mdp.terminal[mdp.next_state]
+        yield problem.on(replace(mdp, reward=by_state[mdp.next_state] * ~cut, written=None))
+    if (by_next := _by(mdp.next_state, mdp)) is not None:
+        yield problem.on(_with_last_action(mdp, by_next[_state_of(mdp)], by_next, ends=True))
+
+
+def terminal_counted_twice(problem: Problem) -> Iterator[Problem]:
+    """The last reward is paid on entering, and again as the terminal state's value."""
+    if is_map(problem.scenario) and problem.scenario.reward_timing == "leaving":
+        problem = problem.on(set_rule(problem.scenario, "reward_timing", "entering"))
+    mdp = problem.mdp
+    yield replace(problem, held=_prizes(mdp))
+    yield problem.on(_with_last_action(mdp, mdp.reward, _prizes(mdp), ends=True))
+    yield problem.on(replace(mdp, reward=mdp.reward * (1 + problem.gamma * mdp.ends), written=None))
+
+
+def termination_ignored(problem: Problem) -> Iterator[Problem]:
+    mdp = problem.mdp
+    if (mdp.ends & ~mdp.terminal[mdp.next_state]).any():
+        yield problem.on(replace(mdp, ends=mdp.terminal[mdp.next_state]))
+    if mdp.terminal.any():
+        yield problem.on(_with_last_action(mdp, mdp.reward, _prizes(mdp), ends=False))
+    if is_map(problem.scenario) and mdp.ends.any():
+        yield problem.on(without_terminals(problem.scenario))
+
+
+def slip_ignored(problem: Problem) -> Iterator[Problem]:
+    """The intended move or, in a graph, the likeliest outcome always happens."""
+    mdp = problem.mdp
+    if len(mdp.reward) == len(mdp.action):
+        return
+    if is_map(problem.scenario):
+        yield problem.on(set_rule(set_rule(problem.scenario, "sideways", 0), "random", 0))
+        return
+    top = mdp.per_pair(mdp.probability, np.maximum)[owners(mdp.first_outcome)]
+    sure = np.zeros(len(mdp.reward))
+    sure[first_true(mdp.probability == top, mdp.first_outcome)] = 1
+    rows = Rows(
+        _state_of(mdp),
+        mdp.action[owners(mdp.first_outcome)],
+        mdp.next_state,
+        sure,
+        mdp.reward.copy(),
+        mdp.ends,
+    )
+    yield problem.on(build(mdp.states, mdp.actions, rows)[0])
+
+
+class Slip(NamedTuple):
+    says: str
+    change: Callable[[Problem], Iterator[Problem]]
+
+    def variants(self, problem: Problem) -> list[Problem]:
+        found: list[Problem] = []
+        with suppress(InputError):  # the slip can leave no model at all
+            found.extend(self.change(problem))
+        return found
+
+
+SLIPS = {
+    "max-for-mean": Slip("you took the best action in place of the policy's average", max_for_mean),
+    "mean-for-max": Slip("you averaged over the actions in place of taking the best", mean_for_max),
+    "discounted-reward": Slip(
+        "you applied γ to the reward too: γ(r + V), not r + γV", discounted_reward
+    ),
+    "slip-ignored": Slip("you let the intended outcome always happen", slip_ignored),
+    "reward-timing": Slip(
+        "you paid rewards on leaving for entering, or the reverse", reward_timing
+    ),
+    "terminal-counted-twice": Slip(
+        "you counted the last reward twice: on entering, and as the terminal state's value",
+        terminal_counted_twice,
+    ),
+    "termination-ignored": Slip("you let the episode go on after its end", termination_ignored),
+}

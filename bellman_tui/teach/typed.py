@@ -1,0 +1,151 @@
+"""Numbers as a learner types them: rounded, as arithmetic, or pasted as a grid."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from bellman_tui.formats.sheet import has_header
+from bellman_tui.formats.tables import read_values
+from bellman_tui.model.errors import Faults, InputError
+from bellman_tui.model.numbers import LARGEST, Array, gaps, parse_number, plain
+from bellman_tui.model.scenario import Scenario
+
+_WORDS = {"inf": math.inf, "+inf": math.inf, "-inf": -math.inf, "undefined": math.nan}
+_WORDS |= {"∞": math.inf, "-∞": -math.inf}
+_DECIMAL = re.compile(r"[-+]?(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d+))?(%?)")
+_OPERATORS: dict[type, Callable[..., Fraction]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+
+
+def arithmetic(text: str) -> Fraction:
+    """+ - * / ^ and brackets on plain numbers. The text is parsed, never run."""
+    source = re.sub("[²³]", lambda power: f"^{power[0]}", text)
+    source = plain(re.sub("[¼-¾⅐-⅞]", r"(\g<0>)", source)).translate(str.maketrans("[]x,", "()*."))
+    source = re.sub(r"(?<=[\d)])\s*\(", "*(", source.replace("^", "**").replace("%", "/100"))
+
+    def value(node: ast.expr) -> Fraction:
+        match node:
+            case ast.Constant(value=int() | float() as number):
+                return parse_number(number)
+            case ast.UnaryOp(op=op, operand=operand) if type(op) in _OPERATORS:
+                return _OPERATORS[type(op)](value(operand))
+            case ast.BinOp(left=left, op=ast.Pow(), right=right):
+                return parse_number(float(value(left)) ** float(value(right)))
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                return _OPERATORS[type(op)](value(left), value(right))
+        raise SyntaxError
+
+    try:
+        if len(source) > 300 or re.search("[a-df-zA-DF-Z_#'\"]", source):
+            raise SyntaxError
+        if abs(result := value(ast.parse(source, mode="eval").body)) > LARGEST:
+            raise OverflowError
+    except (SyntaxError, ValueError, ArithmeticError, RecursionError):
+        raise InputError(f"'{text[:40]}' is not a number or plain arithmetic") from None
+    return result
+
+
+class Typed(NamedTuple):
+    value: float
+    places: int | None  # after the decimal point; None if it was not written as a decimal
+    figures: int = 0
+
+
+def read_typed(text: str) -> Typed:
+    bare = re.sub(r"(?<=\d),(?=\d)", ".", plain(text))
+    if bare.lower() in _WORDS:
+        return Typed(_WORDS[bare.lower()], None)
+    if not (parts := _DECIMAL.fullmatch(bare)):
+        return Typed(float(arithmetic(text)), None)
+    whole, fraction, exponent, percent = parts.groups("")
+    value = float(parse_number(bare))
+    places = len(fraction) - int(exponent or 0) + 2 * bool(percent)
+    return Typed(value, max(min(places, 300), -100), len((whole + fraction).lstrip("0")))
+
+
+class Given(NamedTuple):
+    states: Array
+    values: Array
+    slack: Array  # how far from each value the number that was rounded to it can be
+
+    def misses(self, values: Array, error: float = 0) -> Array:
+        """Which of the given values these do not round to."""
+        return np.asarray(gaps(values, self.values) > self.slack + error)
+
+
+def as_given(numbers: Mapping[int, Typed]) -> Given:
+    """A decimal is as precise as typed. A whole number takes its precision from its neighbours."""
+    typed = list(numbers.values())
+    places = max((each.places or 0 for each in typed), default=0)
+    figures = max(each.figures for each in typed)
+    coarse = not places and max(abs(each.value) for each in typed) >= 5
+
+    def slack(each: Typed) -> float:
+        if each.places is None:
+            return 0
+        padding = min(places, figures - each.figures) if each.value else places
+        return 0.5 * 10.0 ** -(each.places or (padding if places or coarse else 2))
+
+    values = np.array([each.value for each in typed])
+    rounding = 1e-11 * np.abs(np.nan_to_num(values, posinf=0, neginf=0)) + 1e-15
+    return Given(
+        np.array(list(numbers)), values, np.array([slack(each) for each in typed]) + rounding
+    )
+
+
+def read_given(text: str, scenario: Scenario, selected: int | None = None) -> Given:
+    """A `state,value` table, state=value pairs, a grid of numbers, or the selected state's value."""
+    names, faults, numbers = scenario.mdp.states, Faults(), {}
+    if has_header(text, ("state", "value")):
+        pairs = list(read_values(text).items())
+    elif "=" in text:
+        pairs = re.findall(r"\s*([^=;,\n]+?)\s*=\s*([^\s;,]+(?:,\d+(?![^\s;,]*=))?)", text)
+    else:
+        pairs = _unnamed(text, scenario, selected)
+    for name, raw in pairs:
+        with faults.at(f"state '{name}'"):
+            numbers[names.index(name)] = read_typed(raw)
+    faults.check()
+    if not numbers:
+        raise InputError("no values were given")
+    return as_given(numbers)
+
+
+def _unnamed(text: str, scenario: Scenario, selected: int | None) -> list[tuple[str, str]]:
+    names, grid = scenario.mdp.states, scenario.grid
+    rows = [row for row in text.splitlines() if row.strip()]
+    if all(
+        row.count(",") == 1 and names.find(row.split(",")[0].strip()) is not None for row in rows
+    ):
+        return [(row.split(",")[0].strip(), row.split(",")[1]) for row in rows]
+    for separators in r"[\s;|\[\]]+", r"[\s;|\[\],]+":  # first, with commas as decimal commas
+        tokens = [token.strip(",") for token in re.split(separators, plain(text))]
+        tokens = [token for token in tokens if re.search(r"\d|inf|∞|undefined", token)]
+        if len(tokens) == len(names):
+            return list(zip(names, tokens, strict=True))
+        if grid and len(tokens) == grid.cells.state_at.size:  # with numbers in the walls too
+            return [
+                (names[s], token)
+                for s, token in zip(grid.cells.state_at.flat, tokens, strict=True)
+                if s >= 0
+            ]
+        if len(tokens) == len(live := scenario.mdp.whole.states):
+            return [(names[state], token) for state, token in zip(live, tokens, strict=True)]
+    if selected is not None and not re.search(r"\d[\s;]+-?[\d.]", plain(text)):
+        return [(names[selected], text)]
+    raise InputError(
+        f"found {len(tokens)} numbers for {len(names):,} states; give one for each state in order, "
+        "pairs such as state=0.5, or a table headed state,value"
+    )

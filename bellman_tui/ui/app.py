@@ -1,0 +1,217 @@
+"""The Textual app: events in, dialogs and the board out. What keys do is in `keys`."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.filter import LineFilter
+from textual.message import Message
+from textual.timer import Timer
+from textual.widget import AwaitMount
+
+from bellman_tui.model.errors import InputError
+from bellman_tui.model.scenario import Scenario
+from bellman_tui.render import alphabet
+from bellman_tui.render.canvas import Canvas
+from bellman_tui.render.screen import Surroundings, draw_screen
+from bellman_tui.ui import filing, keys, looks, stepping, teaching
+from bellman_tui.ui.board import Board
+from bellman_tui.ui.desk import Desk
+from bellman_tui.ui.dialogs import Dialog, Prompt
+
+PATIENCE = 0.03  # seconds
+HINT = "Press space to sweep, and arrows to pick a state."
+INVITATION = " New here? t starts the lessons."
+
+
+class Woken(Message):
+    """Background work has news."""
+
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, Woken)
+
+
+class BellmanApp(App[None]):
+    CSS_PATH = "app.tcss"
+    TITLE = "bellman-tui"
+    ENABLE_COMMAND_PALETTE = False  # ours is a Menu, so that it lists the keys too
+
+    def __init__(
+        self, scenario: Scenario, dark: bool = True, patience: float | None = PATIENCE
+    ) -> None:
+        super().__init__()
+        self.board, self.dark = Board(), dark
+        self._player: Timer | None = None
+        self.first: Callable[[], None] = lambda: None  # to do once the screen is up
+        self._opening: AwaitMount | None = None
+        self.desk = Desk(self, scenario, patience)
+        self.desk.bench.message = self.desk.bench.message or HINT + INVITATION * (
+            not self.desk.record.done
+        )
+        for each in True, False:
+            self.register_theme(looks.theme(each))
+        self.theme = looks.theme(dark).name
+        self.animation_level = "none"
+
+    def compose(self) -> ComposeResult:
+        yield self.board
+
+    def on_mount(self) -> None:
+        self.set_interval(0.4, self._watch_file)
+        with self.acting():
+            self.first()
+
+    def get_line_filters(self) -> list[LineFilter]:
+        return [*super().get_line_filters(), *[looks.AsciiFilter()] * alphabet.ascii_only]
+
+    # Events.
+
+    @contextmanager
+    def acting(self) -> Iterator[None]:
+        """Report bad input instead of raising it, and draw the result."""
+        try:
+            yield
+        except InputError as error:
+            self.desk.complain(error)
+        self.redraw()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys are handled here, one whole key after another, whichever screen is up."""
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
+            return await super().on_event(event)
+        if opening := self._opening:
+            self._opening = None
+            await opening
+        name, character = (
+            (event.key, event.character or "") if isinstance(event, events.Key) else ("", "")
+        )
+        screen, quitting = self.screen, name in ("ctrl+c", "ctrl+q")
+        if isinstance(screen, Dialog) and (name == "escape" or quitting):
+            self.pop_screen()
+        elif isinstance(screen, Dialog) and name == "enter":
+            self._accept(screen)
+        elif isinstance(screen, Dialog) and screen.take(event):
+            pass
+        elif len(self.screen_stack) > 1 and not quitting:
+            await super().on_event(event)
+        elif not quitting and (key := keys.BY_NAME.get(name) or keys.BY_NAME.get(character)):
+            self.press(key.id)
+        if quitting:
+            self.press("q")
+        return None
+
+    def press(self, key: str) -> None:
+        desk = self.desk
+        desk.fault = desk.bench.message = ""
+        with self.acting():
+            keys.KEYS[key].act(desk)
+            if desk.guide:
+                desk.guide.observe(key)
+
+    def _accept(self, dialog: Dialog) -> None:
+        if not (action := dialog.accepted()):
+            return
+        self.pop_screen()
+        with self.acting():
+            try:
+                action()
+            except InputError as error:
+                if not isinstance(dialog, Prompt) or len(error.faults) > 1:
+                    raise
+                self.show(dialog.again(str(error)))
+
+    def on_dialog_picked(self) -> None:
+        if isinstance(self.screen, Dialog):
+            self._accept(self.screen)
+
+    def on_board_clicked(self, event: Board.Clicked) -> None:
+        self.desk.fault = ""
+        with self.acting():
+            stepping.click(self.desk, event.targets, event.wheel)
+
+    def on_board_resized(self) -> None:
+        self.redraw()
+
+    def on_woken(self) -> None:
+        with self.acting():
+            self.desk.runner.poll()
+
+    def _tick(self) -> None:
+        with self.acting():
+            self.desk.tick()
+
+    def _watch_file(self) -> None:
+        if len(self.screen_stack) == 1 and self.desk.source.changed_on_disk():
+            with self.acting():
+                filing.reload(self.desk)
+
+    def redraw(self) -> None:
+        desk, (room, height) = self.desk, self.board.size
+        if not room or not height:
+            return
+        if desk.guide and not desk.runner.job and not desk.playing:
+            desk.guide.observe(None)
+        strip = desk.guide.panel(room - 4) if desk.guide else None
+        around = Surroundings(keys.footer(desk), desk.notice, strip, desk.unsaved)
+        self.board.show(draw_screen(desk.scene, room, height, around), self.dark)
+        desk.studies.tidy()
+
+    # The desk's host.
+
+    def show(self, dialog: Dialog) -> None:
+        self._opening = self.push_screen(dialog)
+
+    def wake(self) -> None:
+        with suppress(RuntimeError):  # the app has quit
+            self.post_message(Woken())
+
+    def pace(self, per_second: float | None) -> None:
+        if self._player:
+            self._player.stop()
+        self._player = self.set_interval(1 / per_second, self._tick) if per_second else None
+
+    def picture(self) -> Canvas:
+        return self.board.canvas
+
+    def pick_file(self, then: Callable[[str], None]) -> None:
+        from textual_fspicker import FileOpen
+
+        def picked(path: Path | None) -> None:
+            with self.acting():
+                if path:
+                    then(str(path))
+
+        self.push_screen(FileOpen(), picked)
+
+    def switch_theme(self) -> None:
+        self.dark = not self.dark
+        self.theme = looks.theme(self.dark).name
+
+
+def run(
+    scenario: Scenario, lesson: Path | None = None, dark: bool = True, ascii_only: bool = False
+) -> None:
+    alphabet.use_ascii(ascii_only)
+    app = BellmanApp(scenario, dark)
+    if lesson:
+        from bellman_tui.teach.lesson import load_lesson
+
+        app.first = partial(teaching.start_lesson, app.desk, load_lesson(lesson))
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError(
+            "the app needs a terminal; `solve` and `explain` print their answers without one"
+        )
+    gc.freeze()  # so that no key waits for a collection of everything imported
+    try:
+        app.run()
+    finally:
+        gc.unfreeze()
+        app.desk.runner.cancel()
+        app.desk.studies.cancel()
+    if app.return_code:
+        raise SystemExit(app.return_code)

@@ -1,0 +1,124 @@
+"""Everything that is open: the workbench, its file, its background work, and any lesson.
+
+Keys act on the desk. It knows the app only as a `Host` that can show dialogs and redraw.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
+
+from bellman_tui.model.errors import InputError
+from bellman_tui.model.scenario import Scenario
+from bellman_tui.render.canvas import Canvas
+from bellman_tui.render.scene import Scene
+from bellman_tui.render.text import Line
+from bellman_tui.teach.guide import Guide
+from bellman_tui.teach.record import Record
+from bellman_tui.ui.dialogs import Dialog, Item, Menu, Page, Prompt
+from bellman_tui.workbench import setting_up
+from bellman_tui.workbench.bench import Arrival, Bench
+from bellman_tui.workbench.frame import Command
+from bellman_tui.workbench.jobs import Studies
+from bellman_tui.workbench.runner import Runner
+from bellman_tui.workbench.source import Source
+
+SPEEDS = (0.5, 1, 2, 4, 8, 15, 30, 60)  # steps a second
+
+
+class Host(Protocol):
+    dark: bool
+
+    def show(self, dialog: Dialog) -> None: ...
+    def wake(self) -> None: ...
+    def pace(self, per_second: float | None) -> None: ...
+    def picture(self) -> Canvas: ...
+    def press(self, key: str) -> None: ...
+    def pick_file(self, then: Callable[[str], None]) -> None: ...
+    def copy_to_clipboard(self, text: str) -> None: ...
+    def switch_theme(self) -> None: ...
+    def exit(self) -> None: ...
+
+
+class Desk:
+    def __init__(self, host: Host, scenario: Scenario, patience: float | None) -> None:
+        """`patience` is how long a key waits for its work before that goes to the background."""
+        self.host, self.record = host, Record()
+        self.runner = Runner(host.wake, patience)
+        self.studies = Studies(host.wake, patience and patience / 4)
+        self.guide: Guide | None = None
+        self.playing, self.speed = False, 2
+        self.fault = ""  # why the last key did nothing
+        self.bench, self.source = Bench(scenario), Source(scenario)
+
+    def use(self, bench: Bench) -> None:
+        if bench is not self.bench:
+            self.stop()
+            self.bench, self.source = bench, Source(bench.frame.scenario)
+
+    @property
+    def scene(self) -> Scene:
+        return Scene(self.bench, self.studies)
+
+    @property
+    def unsaved(self) -> bool:
+        return self.source.is_unsaved(self.bench.frame.scenario)
+
+    @property
+    def notice(self) -> Line | None:
+        if self.fault:
+            return [(f"✗ {self.fault}", "bad")]
+        if job := self.runner.job:
+            return (
+                None if self.playing else [(f"{job.progress} ", "accent"), ("Esc cancels.", "dim")]
+            )
+        return None
+
+    def complain(self, error: InputError) -> None:
+        self.play(False)
+        if len(error.faults) > 1 or len(str(error)) > 150:
+            self.host.show(Page("That did not work", f"{error}\n\nYour work is as it was."))
+        else:
+            self.fault = str(error)
+
+    # Dialogs.
+
+    def ask(
+        self, question: str, then: Callable[[str], object], value: object = "", hint: str = ""
+    ) -> None:
+        self.host.show(Prompt(question, then, str(value), hint))
+
+    def offer(self, title: str, items: list[Item]) -> None:
+        self.host.show(Menu(title, items))
+
+    # Work.
+
+    def do(self, command: Command, name: str = "") -> None:
+        self.runner.do(name, self.bench, command)
+
+    def configure(self, **raw: object) -> None:
+        self.bench.frame.settings.change(**raw)  # so that a typing slip is refused at once
+        self.do(partial(setting_up.configure, **raw))
+
+    def later(self, work: Callable[[], Arrival], name: str = "") -> None:
+        self.runner.submit(name, work)
+
+    def play(self, on: bool) -> None:
+        self.playing = on
+        self.host.pace(SPEEDS[self.speed] if on else None)
+
+    def tick(self) -> None:
+        """One step of playing, unless the last is still at work."""
+        bench = self.bench
+
+        def work() -> Arrival:
+            if not (command := bench.method.play(bench.frame)):
+                return partial(self.play, False)
+            return partial(bench.record, command, command(bench.frame))
+
+        if self.playing and not self.runner.job:
+            bench.message = ""
+            self.later(work)
+
+    def stop(self) -> None:
+        self.play(False)
+        self.runner.cancel()

@@ -1,0 +1,282 @@
+"""The one table of keys. The bindings, the footer, the help, the palette and the docs come from it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from bellman_tui.render.alphabet import spell
+from bellman_tui.render.theme import style
+from bellman_tui.render.views.table import VIEWS
+from bellman_tui.ui import choosing, filing, stepping, teaching
+from bellman_tui.ui.desk import Desk
+from bellman_tui.ui.dialogs import Item, Page
+from bellman_tui.workbench import iterating, setting_up, sweeping
+
+
+class Key(NamedTuple):
+    keys: str  # Textual's names or the characters themselves; the first identifies it
+    short: str  # for the footer
+    help: str
+    act: Callable[[Desk], object]
+
+    @property
+    def id(self) -> str:
+        return self.keys.split()[0]
+
+    @property
+    def label(self) -> str:
+        return " ".join(_LABELS.get(key, key) for key in self.keys.split())
+
+
+_LABELS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "Esc"}
+_LABELS |= {
+    key: key.title()
+    for key in ("tab", "shift+tab", "enter", "backspace", "ctrl+p", "ctrl+c", "ctrl+s")
+}
+
+
+def _arrow(keys: str, right: int, down: int) -> Key:
+    word = keys.split()[0]
+    return Key(
+        keys,
+        word,
+        f"Move {word}: to a state, or in another pane to a term or row",
+        partial(stepping.arrow, right=right, down=down),
+    )
+
+
+def show_help(desk: Desk) -> None:
+    scenario, dark = desk.bench.frame.scenario, desk.host.dark
+
+    def text(words: str, ink: str = "") -> Text:
+        return Text(spell(words), style(ink, "bar", dark))
+
+    about = [scenario.description, scenario.source and f"Source: {scenario.source}."]
+    parts: list[RenderableType] = [
+        text(scenario.title, "accent bold"),
+        *(text(line) for line in about if line),
+    ]
+    for heading, rows in [
+        *((name, [(k.label, k.help) for k in keys]) for name, keys in GROUPS.items()),
+        ("Marks", MARKS),
+    ]:
+        table = Table.grid(padding=(0, 2))
+        table.add_column(width=13, justify="right")
+        table.add_column()
+        for label, meaning in rows:
+            table.add_row(text(label, "accent"), text(meaning))
+        parts += [Text(), text(heading, "bold"), table]
+    desk.host.show(Page("Help", Group(*parts)))
+
+
+def show_palette(desk: Desk) -> None:
+    items = [
+        Item(key.label, key.help, "", partial(desk.host.press, key.id)) for key in KEYS.values()
+    ]
+    desk.offer("Commands", items)
+
+
+GROUPS = {
+    "Step": [
+        Key(
+            "space",
+            "sweep",
+            "One sweep; when sampling, one episode",
+            lambda d: d.do(d.bench.method.stride, "space"),
+        ),
+        Key(
+            "n",
+            "one state",
+            "The next state's backup; when sampling, one move",
+            lambda d: d.do(d.bench.method.step, "n"),
+        ),
+        Key(
+            "u",
+            "this state",
+            "Back up the selected state; when learning, pick a move by hand",
+            stepping.back_up_here,
+        ),
+        Key(
+            "c",
+            "to θ",
+            "Run sweeps to θ; when sampling, hundreds of episodes",
+            lambda d: d.runner.run("c", d.bench, d.bench.method.run),
+        ),
+        Key("C", "solve", "Jump to the true values", lambda d: d.do(sweeping.jump, "C")),
+        Key(
+            "i",
+            "improve",
+            "Improve the policy: one round of policy iteration",
+            lambda d: d.do(iterating.improve),
+        ),
+        Key("p", "play", "Play or pause", stepping.toggle_play),
+        Key("+", "faster", "Play faster", partial(stepping.change_speed, step=1)),
+        Key("-", "slower", "Play slower", partial(stepping.change_speed, step=-1)),
+        Key(
+            "b",
+            "back",
+            "Back: undo the last step, setting or edit",
+            lambda d: (d.play(False), d.later(d.bench.back, "b")),
+        ),
+        Key("B", "forward", "Forward again", lambda d: d.later(d.bench.forward, "B")),
+        Key(
+            "w",
+            "who wrote it",
+            "Go back to the backup that wrote the selected value",
+            lambda d: d.later(d.bench.to_writer),
+        ),
+        Key(
+            "r",
+            "reset",
+            "Reset the values, keeping the settings",
+            lambda d: (d.stop(), d.do(setting_up.reset)),
+        ),
+    ],
+    "Move": [
+        _arrow("up k", 0, -1),
+        _arrow("down j", 0, 1),
+        _arrow("left h", -1, 0),
+        _arrow("right l", 1, 0),
+        Key("tab", "pane", "Next pane", lambda d: stepping.focus(d, d.bench.display.pane + 1)),
+        Key(
+            "shift+tab",
+            "pane",
+            "Previous pane",
+            lambda d: stepping.focus(d, d.bench.display.pane - 1),
+        ),
+        Key(".", "next action", "Pick the next action", lambda d: d.bench.next_action(1)),
+        Key(",", "last action", "Pick the previous action", lambda d: d.bench.next_action(-1)),
+        Key(
+            "enter",
+            "follow",
+            "Follow the term to its next state; in a lesson or drill, go on",
+            teaching.enter,
+        ),
+        Key("backspace", "return", "Return from following a term", lambda d: d.bench.retrace()),
+        Key("/", "find", "Go to a state by name", choosing.go_to_state),
+    ],
+    "Change": [
+        Key(
+            "g", "γ", "Type γ (gamma, the discount)", partial(choosing.change_setting, name="gamma")
+        ),
+        Key("]", "γ up", "Nudge γ up", partial(stepping.nudge_gamma, step=1)),
+        Key("[", "γ down", "Nudge γ down", partial(stepping.nudge_gamma, step=-1)),
+        Key(
+            ">",
+            "next γ",
+            "Go to the next γ at which the best actions change",
+            partial(stepping.jump_to_switch, step=1),
+        ),
+        Key("<", "last γ", "Go to the previous such γ", partial(stepping.jump_to_switch, step=-1)),
+        Key(
+            "m",
+            "mean/max",
+            "Switch between the expectation and optimality backups",
+            lambda d: d.do(stepping.switch_backup),
+        ),
+        Key(
+            "P",
+            "policy",
+            "Choose among the scenario's policies",
+            partial(choosing.change_setting, name="policy"),
+        ),
+        Key(
+            "a",
+            "method",
+            "Choose the method: sweeps, policy iteration, Monte Carlo, TD, DQN…",
+            partial(choosing.change_setting, name="method"),
+        ),
+        Key("e", "edit", "Edit this state: its value, its policy, the model", choosing.edit_menu),
+        Key(
+            "s",
+            "settings",
+            "Settings: sweep order, table, θ, digits, α, ε…",
+            choosing.settings_menu,
+        ),
+    ],
+    "Show": [
+        *(
+            Key(
+                str(n),
+                view.title.lower(),
+                f"{view.title} view: {view.about}",
+                partial(stepping.show_view, name=name),
+            )
+            for n, (name, view) in enumerate(VIEWS.items(), 1)
+        ),
+        Key(
+            "f",
+            "form",
+            "Next form of the equation: V from V, V from Q, Q from V, Q from Q",
+            stepping.next_form,
+        ),
+        Key(
+            "N",
+            "notation",
+            "Other notation: R + γΣP·V, or the matrix as equations",
+            stepping.toggle_notation,
+        ),
+        Key(
+            "v",
+            "V/Q",
+            "V or Q, in the value pane and the matrix",
+            partial(stepping.toggle, name="show_q"),
+        ),
+        Key("x", "exact", "Exact fractions", stepping.toggle_exact),
+        Key("=", "solve", "Solve the matrix equation directly", stepping.solve_directly),
+        Key("G", "discounts", "Choose the discounts to see side by side", choosing.ask_gammas),
+        Key("R", "rewards", "Type rewards and see their return", choosing.ask_rewards),
+        Key("z", "zoom", "Zoom this pane", partial(stepping.toggle, name="zoomed")),
+        Key(
+            "Z", "whole grid", "Zoom out to a heat map of the whole grid", stepping.toggle_overview
+        ),
+        Key("T", "theme", "Light or dark theme", lambda d: d.host.switch_theme()),
+    ],
+    "Learn": [
+        Key("t", "lessons", "Lessons", teaching.lessons_menu),
+        Key("d", "drill", "Drill: predict a result, then see its terms", teaching.start_drill),
+        Key("D", "why?", "Why is my number different?", teaching.ask_why),
+    ],
+    "Files and the app": [
+        Key("o", "open", "Open a scenario or a file", filing.open_menu),
+        Key("S ctrl+s", "save", "Save the model as a scenario file", filing.save),
+        Key(
+            "y",
+            "export",
+            "Copy or save a worked solution, CSV tables or the screen",
+            filing.export_menu,
+        ),
+        Key("ctrl+p :", "commands", "Search every command", show_palette),
+        Key("?", "help", "Help", show_help),
+        Key("escape", "close", "Close, cancel or leave", teaching.escape),
+        Key("q ctrl+c", "quit", "Quit", lambda d: filing.leaving(d, d.host.exit)),
+    ],
+}
+KEYS = {key.id: key for keys in GROUPS.values() for key in keys}
+BY_NAME = {name: key for key in KEYS.values() for name in key.keys.split()}
+
+MARKS = [
+    ("○ ●", "A state; an action"),
+    ("[ ] ‹ ›", "The selected state; where the term under the cursor leads"),
+    ("•", "Changed by the last step"),
+    ("←↑→↓ ∘ +", "Every best action, or the policy's; stay; more than fit"),
+    ("*", "A fresh value, already rewritten in this in-place sweep"),
+    ("≈", "Rounding keeps the numbers shown from adding up exactly"),
+    ("Σ=", "The sum of the terms above"),
+    ("↺ @", "A loop; the agent"),
+]
+
+
+def footer(desk: Desk) -> list[tuple[str, str, str]]:
+    """The ten or so keys that matter here, the most important first."""
+    words = dict(zip(("n", "space", "c"), desk.bench.method.words, strict=True))
+    words["p"] = "pause" if desk.playing else "play"
+    ids = ["space", "b", *VIEWS[desk.bench.display.view].keys]
+    if desk.bench.frame.settings.method != "sweeps" or desk.bench.gathers_returns:
+        ids[1:1] = ["c", "i", "p"] if words["c"] == "evaluate" else ["n", "c", "5"]
+    ids = [*list(dict.fromkeys(ids))[:12], "?", "q"]
+    return [(each, each, words.get(each, KEYS[each].short)) for each in ids]

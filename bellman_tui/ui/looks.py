@@ -1,0 +1,38 @@
+"""Textual's themes, made from our palette, and the filter that gives its own widgets ASCII."""
+
+from rich.segment import Segment
+from textual.color import Color
+from textual.filter import LineFilter
+from textual.theme import Theme
+
+from bellman_tui.render.alphabet import swap
+from bellman_tui.render.theme import colour
+
+
+def theme(dark: bool) -> Theme:
+    def code(role: str) -> str:
+        return colour(role, dark).get_truecolor().hex
+
+    cursor = {
+        "block-cursor-blurred-background": code("cursor"),
+        "block-cursor-blurred-text-style": "reverse",
+    }
+    return Theme(
+        name="bellman-dark" if dark else "bellman-light",
+        primary=code("accent"),
+        secondary=code("p"),
+        accent=code("accent"),
+        foreground=code("text"),
+        background=code("paper"),
+        surface=code("bar"),
+        panel=code("cursor"),
+        error=code("bad"),
+        success=code("good"),
+        dark=dark,
+        variables={**cursor, "block-cursor-blurred-foreground": code("accent")},
+    )
+
+
+class AsciiFilter(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(swap(text), style, control) for text, style, control in segments]

@@ -1,0 +1,78 @@
+"""Runs commands and plans one after another without holding up the screen."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+
+from bellman_tui.model.errors import InputError
+from bellman_tui.model.progress import report
+from bellman_tui.workbench.bench import Arrival, Bench
+from bellman_tui.workbench.frame import Command, Frame, Plan
+from bellman_tui.workbench.jobs import Job
+
+SLICE = 0.05  # seconds of a long plan between two pictures
+
+
+class Runner:
+    """Work happens on a job's thread; only `poll`, on the caller's, changes the bench."""
+
+    def __init__(self, wake: Callable[[], None], patience: float | None) -> None:
+        self.wake, self.patience = wake, patience
+        self.job: Job[Arrival] | None = None
+        self._name = ""
+        self._waiting: deque[tuple[str, Callable[[], Arrival]]] = deque()
+
+    def submit(self, name: str, work: Callable[[], Arrival]) -> None:
+        """Do `work` in its turn. A key that is held down while its last press is at work is dropped."""
+        if self.job and name and name == (self._waiting[-1][0] if self._waiting else self._name):
+            return
+        self._waiting.append((name, work))
+        self.poll()
+
+    def poll(self) -> None:
+        """Take in finished work and start the next. Raises the work's InputError."""
+        while self.job.done if self.job else self._waiting:
+            if job := self.job:
+                self.job = None
+                try:
+                    job.result()()
+                except InputError:
+                    self._waiting.clear()
+                    raise
+            else:
+                self._name, work = self._waiting.popleft()
+                self.job = Job(work, self.wake, self.patience)
+
+    def cancel(self) -> None:
+        if self.job:
+            self.job.cancelled = True
+        self.job = None
+        self._waiting.clear()
+
+    def do(self, name: str, bench: Bench, command: Command) -> None:
+        self.run(name, bench, lambda start: lambda frame: command if frame is start else None)
+
+    def run(self, name: str, bench: Bench, planner: Callable[[Frame], Plan]) -> None:
+        self.submit(name, lambda: self._slice(name, bench, planner(bench.frame)))
+
+    def _slice(self, name: str, bench: Bench, plan: Plan) -> Arrival:
+        frame, steps, failure = bench.frame, [], None
+        deadline, unfinished = time.monotonic() + SLICE, False
+        try:
+            while not unfinished and (command := plan(frame)):
+                report("Running")
+                frame = command(frame)
+                steps.append((command, frame))
+                unfinished = time.monotonic() > deadline
+        except InputError as error:
+            failure = error
+
+        def arrive() -> None:
+            for step in steps:
+                bench.record(*step)
+            if failure:
+                raise failure
+            if unfinished:
+                self._waiting.appendleft((name, lambda: self._slice(name, bench, plan)))
+
+        return arrive
