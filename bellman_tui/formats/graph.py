@@ -87,15 +87,20 @@ def grid_of(names: Names) -> Grid | None:
 def from_graph(raw: Mapping[str, Any], faults: Faults) -> Scenario:
     spec = read(raw, GraphSpec, "graph", faults)
     rows: dict[int, Transition] = {}
+    spoilt = {}  # actions with a faulty row are left out, so that the others can still be checked
     for number, row in enumerate(spec.transitions, 1):
         with faults.at(f"graph.transitions row {number}"):
             if not isinstance(row, list) or len(row) not in (5, 6):
                 raise InputError("expected [state, action, next state, probability, reward]")
             rows[number] = convert(row, Transition)
-    if len(rows) < len(spec.transitions):
+        if number not in rows and isinstance(row, list) and row:
+            spoilt[tuple(map(str, row[:2]))] = str(row[0])
+    rows = {n: row for n, row in rows.items() if (str(row.state), str(row.action)) not in spoilt}
+    if not rows:
         faults.check()
-    state = [str(row.state) for row in rows.values()]
-    terminal, sources = [str(name) for name in spec.terminal], dict.fromkeys(state)
+    state, numbered = [str(row.state) for row in rows.values()], list(rows)
+    terminal = [str(name) for name in spec.terminal]
+    sources = dict.fromkeys([*state, *spoilt.values()])
     faults += [
         f"graph.terminal: '{s}' has transitions of its own" for s in terminal if s in sources
     ]
@@ -119,10 +124,12 @@ def from_graph(raw: Mapping[str, Any], faults: Faults) -> Scenario:
             numbers([row.reward for row in rows.values()]),
             [bool(row.ends) for row in rows.values()],
             states=order,
-            place=lambda row: f"graph.transitions row {row + 1}",
+            place=lambda row: f"graph.transitions row {numbered[row]}",
         )
     except InputError as error:
         raise InputError(*faults, *error.faults) from None
+    if len(rows) < len(spec.transitions):
+        faults.check()
     names = scenario.mdp.states
     with faults.at("graph.start"):
         starts = spec.start if isinstance(spec.start, list) else [spec.start]

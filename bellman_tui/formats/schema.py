@@ -116,7 +116,7 @@ def convert(raw: object, kind: Any) -> Any:
         message = str(error)
         for theirs, ours in words.items():
             message = message.replace(theirs, ours)
-        raise InputError(message) from None
+        raise InputError(re.sub(r" - at `\[[34]\]`$", "", message)) from None
 
 
 _fields = cache(msgspec.structs.fields)

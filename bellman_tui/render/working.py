@@ -68,8 +68,11 @@ class Writer:
     def _weighted(self, branch: Branch, value: Working) -> Working:
         if branch.weight is None or branch.weight == 1:
             return value
-        ink = "pi" if branch.node.is_action else "p"
-        return product(shown(self.numbers.given(branch.weight), ink), value)
+        text = self.numbers.given(branch.weight)
+        if not branch.node.is_action:
+            return product(shown(text, "p"), value)
+        halves = {"0.5": "1/2", "0.25": "1/4"}  # as a uniform policy is usually printed
+        return product(shown(halves.get(text, text), "pi"), value)
 
     def _term(self, branch: Branch, depth: int) -> Working:
         node = branch.node
