@@ -33,7 +33,7 @@ def check(worked, sign, result, unit, size=1):
 def check_screen(screen, digits):
     """Returns how many sums there were."""
     unit, count = Fraction(1, 10**digits), 0
-    for line in screen.splitlines():
+    for line in re.sub(r", …| \[\d+ more\]", "", screen).splitlines():
         for p, r, gamma, v, sign, term in TERM.findall(line):
             p, r, gamma, v = map(Fraction, (p, r, gamma, v))
             check(p * (r + gamma * v), sign, term, unit, abs(v) + abs(r))

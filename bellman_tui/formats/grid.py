@@ -46,7 +46,9 @@ def from_grid(raw: Mapping[str, Any], faults: Faults) -> Scenario:
     if spec.wind and (len(spec.wind) != columns or not all(0 <= w <= rows for w in spec.wind)):
         faults.append(f"grid.wind: expected {columns} whole numbers from 0 to {rows}, one a column")
     is_state = np.array([s != WALL and not cell.sends_to for s, cell in legend.items()])
-    grid = Grid(Cells(symbol_at.shape, *np.nonzero(is_state[symbol_at])), tuple(legend), symbol_at)
+    cells = Cells(symbol_at.shape, *np.nonzero(is_state[symbol_at]))
+    rewards = {symbol: float(cell.reward) for symbol, cell in legend.items() if cell.reward}
+    grid = Grid(cells, tuple(legend), symbol_at, rewards)
     for symbol, cell in legend.items():
         with faults.at(f"grid.cells.{symbol}"):
             check_names("symbol", [symbol])

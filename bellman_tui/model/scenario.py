@@ -23,6 +23,7 @@ class Grid:
     cells: Cells
     symbols: tuple[str, ...] = (".",)
     symbol_at: Array | None = None  # for each cell, an index into `symbols`
+    rewards: Mapping[str, float] = field(default_factory=dict)  # of the symbols that have their own
 
     def symbol(self, row: int, column: int) -> str:
         return "." if self.symbol_at is None else self.symbols[int(self.symbol_at[row, column])]

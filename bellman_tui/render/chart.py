@@ -87,7 +87,8 @@ def chart(
             )
     for mark in marks:
         canvas.put(*mark)
-    _axis(canvas, left, f"{first:.6g}", unit, f"{first + span:.6g}")
+    figures = 7 if span >= 1 else 2 - math.floor(math.log10(span))
+    _axis(canvas, left, f"{first:.{figures}g}", unit, f"{first + span:.{figures}g}")
     return canvas
 
 

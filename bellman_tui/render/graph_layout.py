@@ -14,7 +14,7 @@ from bellman_tui.model.scenario import Scenario
 from bellman_tui.render.canvas import Box
 from bellman_tui.render.wires import Point
 
-MOST_NODES, MOST_EDGES = 14, 60
+MOST_NODES, MOST_OUTCOMES = 14, 1000
 _STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 
@@ -34,14 +34,19 @@ def links(mdp: MDP) -> "nx.DiGraph[int]":
 
 
 @lru_cache(maxsize=8)
+def is_dense(mdp: MDP) -> bool:
+    """Whether drawing every edge would make a tangle."""
+    graph = links(mdp)
+    return bool(graph.number_of_edges() - nx.number_of_selfloops(graph) > 2.4 * mdp.size)
+
+
+@lru_cache(maxsize=8)
 def positions(scenario: Scenario) -> Array | None:
     """Positions in the unit square, the same on every run; None if the graph is too big to draw."""
     mdp = scenario.mdp
-    if mdp.size > MOST_NODES or len(mdp.reward) > 20 * MOST_EDGES:
+    if mdp.size > MOST_NODES or len(mdp.reward) > MOST_OUTCOMES:
         return None
     graph, at = links(mdp), scenario.positions
-    if graph.number_of_edges() > MOST_EDGES:
-        return None
     if at is None:
         spots = nx.spring_layout(
             graph.to_undirected(), pos=nx.circular_layout(graph), seed=0, iterations=100
@@ -54,7 +59,7 @@ def positions(scenario: Scenario) -> Array | None:
 
 
 def _clash(a: Box, b: Box) -> bool:
-    apart_x = a.x >= b.x + b.width + 3 or b.x >= a.x + a.width + 3
+    apart_x = a.x >= b.x + b.width + 2 or b.x >= a.x + a.width + 2
     return not (apart_x or a.y >= b.y + b.height + 1 or b.y >= a.y + a.height + 1)
 
 
@@ -87,10 +92,11 @@ def _place(
     return [box(*chosen[state], wide) for state, wide in enumerate(widths)]
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def lay_out(
-    scenario: Scenario, widths: tuple[int, ...], tall: int, room: int, height: int
+    scenario: Scenario, widths: tuple[int, ...], tall: int, room: int, height: int, only: int | None
 ) -> Layout | None:
+    """With `only`, just that state's edges are routed."""
     at = positions(scenario)
     boxes = None if at is None else _place(at, widths, tall, room, height)
     if boxes is None:
@@ -101,7 +107,7 @@ def lay_out(
         for x, y in product(range(box.x, box.x + box.width), range(box.y, box.y + box.height))
     }
     used: dict[Point, dict[bool, int]] = {}  # by whether the edge runs level there: its target
-    edges = [(a, b) for a, b in links(scenario.mdp).edges if a != b]
+    edges = [(a, b) for a, b in links(scenario.mdp).edges if a != b and only in (None, a)]
     edges.sort(
         key=lambda e: abs(boxes[e[0]].x - boxes[e[1]].x) + 2 * abs(boxes[e[0]].y - boxes[e[1]].y)
     )

@@ -56,7 +56,11 @@ def _given(x: float, digits: int) -> str:
     if (exact * 10**digits).denominator > 1 and exact.denominator <= 30:
         return str(exact)
     if 0 < abs(x) < 0.01 and (exact * 10**digits).denominator > 1:
-        return scientific(x, 3)
+        return (
+            _trim(_decimal(x, 2 - math.floor(math.log10(abs(x)))))
+            if abs(x) > 1e-4
+            else scientific(x, 3)
+        )
     return _trim(_decimal(x, digits))
 
 

@@ -6,7 +6,7 @@ from bellman_tui.model.numbers import distance, floats
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.numbers import rough
 from bellman_tui.render.scene import Scene
-from bellman_tui.render.text import Line, counted, joined, plain, shorten, size, width
+from bellman_tui.render.text import Line, counted, joined, plain, shorten, size, truncate, width
 from bellman_tui.workbench.convergence import astray
 from bellman_tui.workbench.methods import METHODS
 
@@ -79,7 +79,7 @@ def header(scene: Scene, room: int, unsaved: bool = False) -> Line:
             break
     else:
         return joined(right + left[::-1], " ")
-    name = f" {shorten(title, spare)}  " if spare > 7 else " "
+    name = f" {plain(truncate([(title, '')], spare))}  " if spare > 7 else " "
     line: Line = [(name, "accent bold"), *joined(left, " · ")]
     progress = joined(right, " · ")
     return [*line, (" " * (room - width(line) - width(progress) - 1), ""), *progress]
@@ -108,7 +108,7 @@ def loop_warning(scene: Scene) -> str:
         else "edit it (e)"
     )
     others = f" ({counted(len(found.loops) - 1, 'other loop')} too)" * (len(found.loops) > 1)
-    return f"↺ The loop {names}{others} {effect}. Lower γ or {remedy}."
+    return f"∞ The loop {names}{others} {effect}. Lower γ or {remedy}."
 
 
 def _undiscounted(scene: Scene) -> str:

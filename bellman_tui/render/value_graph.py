@@ -1,7 +1,7 @@
 """The values of a small graph: nodes, dim edges, and the selected state's edges lit."""
 
 from bellman_tui.render.canvas import Box, Canvas
-from bellman_tui.render.graph_layout import Layout, lay_out
+from bellman_tui.render.graph_layout import Layout, is_dense, lay_out
 from bellman_tui.render.text import Line, shorten, size
 from bellman_tui.render.values import Choice, Values, paper
 from bellman_tui.render.wires import Point, Wires
@@ -12,10 +12,11 @@ _HEADS = {(1, 0): "▸▶", (-1, 0): "◂◀", (0, 1): "▾▼", (0, -1): "▴�
 def graph_layout(values: Values, room: int, height: int) -> Layout | None:
     scenario, least = values.scenario, values.number_width
     tall = 3 if height >= 16 else 2
+    only = values.selected if is_dense(scenario.mdp) else None
     for longest in 16, 8:
         names = (size(name) for name in scenario.mdp.states)
         widths = tuple(max(min(name, longest), least) + 2 for name in names)
-        if layout := lay_out(scenario, widths, tall, room, height):
+        if layout := lay_out(scenario, widths, tall, room, height, only):
             return layout
     return None
 
@@ -61,7 +62,7 @@ def draw_graph(values: Values, layout: Layout, room: int, height: int) -> Canvas
 
 
 def _label_edges(canvas: Canvas, values: Values, layout: Layout, choices: list[Choice]) -> None:
-    """Write each action's Q beside the edge of its likeliest outcome, wherever there is room."""
+    """Write each action's Q beside the edge that it most likely leaves by, wherever there is room."""
     mdp, state = values.scenario.mdp, values.selected
     lit = {
         point for (source, _), route in layout.routes.items() if source == state for point in route
@@ -77,8 +78,8 @@ def _label_edges(canvas: Canvas, values: Values, layout: Layout, choices: list[C
         return not clear or all(canvas.glyphs[y][at] == " " for at, _ in spots)
 
     for pair, choice in zip(mdp.pairs(state), choices, strict=True):
-        outcomes = mdp.outcomes(pair)
-        after = int(mdp.next_state[outcomes[int(mdp.probability[outcomes].argmax())]])
+        onward = [(mdp.next_state[i] != state, mdp.probability[i], -i) for i in mdp.outcomes(pair)]
+        after = int(mdp.next_state[-max(onward)[2]])
         box = layout.boxes[state]
         route = layout.routes.get((state, after), [])[1:-1] or _around(box)
         value = values.numbers.value(choice.q, 10)

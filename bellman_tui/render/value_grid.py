@@ -5,7 +5,7 @@ import numpy as np
 from bellman_tui.model.scenario import Grid
 from bellman_tui.render import alphabet
 from bellman_tui.render.canvas import Box, Canvas
-from bellman_tui.render.text import Line, shorten, width, window
+from bellman_tui.render.text import Line, first_that_fits, shorten, width, window
 from bellman_tui.render.theme import HEAT_LEVELS
 from bellman_tui.render.values import ARROWS, Choice, Values, paper
 
@@ -54,7 +54,7 @@ def draw_grid(values: Values, room: int, height: int, show_q: bool = False) -> t
             box = Box(left + j * wide, top + i * tall, wide, tall)
             symbol = grid.symbol(rows[i], columns[j])
             if state < 0:
-                _draw_wall(canvas, box, symbol)
+                _draw_wall(canvas, box, symbol, _pay(values, grid, symbol))
                 continue
             heat = next(papers)  # zeros form a faint chequerboard, so that the cells stay distinct
             canvas.paint(
@@ -63,24 +63,45 @@ def draw_grid(values: Values, room: int, height: int, show_q: bool = False) -> t
             canvas.mark(box, ("state", state))
             draw = _draw_q if show_q and state in choices and tall > 2 else _draw_v
             draw(canvas, box, values, state, choices.get(state, []))
-            if symbol != "." and (
-                tall > 2 or canvas.glyphs[box.y + tall - 1][box.x + wide - 1] == " "
-            ):
-                at_x, at_y = (box.x, box.y) if tall > 2 else (box.x + wide - 1, box.y + tall - 1)
-                canvas.put(at_x, at_y, shorten(symbol, 3 if tall > 2 else 1), "bold")
+            if symbol != ".":
+                _draw_symbol(canvas, box, shorten(symbol, 3), _pay(values, grid, symbol))
     if (len(rows), len(columns)) == shape or not visible.size:
         return canvas, ""
     return canvas, f"r{rows[0]}c{columns[0]} to r{rows[-1]}c{columns[-1]}; Z shows all"
 
 
-def _draw_wall(canvas: Canvas, box: Box, symbol: str) -> None:
+def _pay(values: Values, grid: Grid, symbol: str) -> str:
+    reward = grid.rewards.get(symbol)
+    return "+" * (reward > 0) + values.numbers.given(reward) if reward else ""
+
+
+def _draw_symbol(canvas: Canvas, box: Box, symbol: str, pay: str) -> None:
+    """The cell's letter and its own reward, as far as they fit beside what is there."""
+    y = box.y if box.height > 2 else box.y + box.height - 1
+    row = canvas.glyphs[y][box.x : box.x + box.width]
+    line: Line = [(symbol, "bold"), (f" {pay}" * bool(pay), "r")]
+    if box.height < 3 and "".join(row).strip() == "end":  # the letter says as much
+        canvas.put(box.x, y, " " * box.width)
+        canvas.centre(
+            box.x, y, box.width, first_that_fits([[*line, (" end", "dim")], line], box.width)
+        )
+        return
+    for option in line, line[:1]:
+        x = 0 if box.height > 2 else box.width - width(option)
+        if x >= 0 and row[x : x + width(option)] == [" "] * width(option):
+            canvas.write(box.x + x, y, option)
+            return
+
+
+def _draw_wall(canvas: Canvas, box: Box, symbol: str, pay: str) -> None:
     solid = symbol in "#."
     for y in range(box.y, box.y + box.height):
         canvas.put(box.x, y, ("█" if solid else "░") * box.width, "wall" if solid else "heat-")
     if not solid:
-        canvas.centre(
-            box.x, box.y + box.height // 2, box.width, [(f" {shorten(symbol, 3)} ", "bad")]
+        label = first_that_fits(
+            [[(f" {text} ", "bad")] for text in (pay or symbol, symbol)], box.width
         )
+        canvas.centre(box.x, box.y + box.height // 2, box.width, label)
 
 
 def _draw_v(canvas: Canvas, box: Box, values: Values, state: int, choices: list[Choice]) -> None:

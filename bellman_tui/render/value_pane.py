@@ -1,16 +1,18 @@
 """The value pane: a grid, a graph or a table, whichever fits the model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from bellman_tui.model.numbers import Number, floats, magnitude
 from bellman_tui.render.canvas import Box, Canvas
 from bellman_tui.render.graph_layout import positions
 from bellman_tui.render.numbers import subscript
 from bellman_tui.render.scene import Panel, Scene
-from bellman_tui.render.text import Line, aligned, bar, shorten, size, width, window
+from bellman_tui.render.text import Line, aligned, bar, shorten, width, window
 from bellman_tui.render.value_graph import draw_graph, graph_layout
 from bellman_tui.render.value_grid import cell_size, draw_grid, draw_overview, has_compass
-from bellman_tui.render.values import Choice, Values
-from bellman_tui.render.working import rank
+from bellman_tui.render.values import Values
 
 
 def values_of(scene: Scene) -> Values:
@@ -68,21 +70,19 @@ def value_panel(scene: Scene, room: int, height: int, values: Values) -> Panel:
         canvas, note = draw_overview(values, room, height), f"{low} to {high}"
     elif is_grid(scene, values):
         canvas, note = draw_grid(values, room, height, shows_q(scene))
-    elif (
-        not shows_q(scene)
-        and positions(scene.scenario) is not None
-        and (layout := graph_layout(values, room, height))
-    ):
+    elif shows_q(scene):
+        canvas, note = _draw_q_table(values, scene.bench.pair, room, height)
+    elif positions(scene.scenario) is not None and (layout := graph_layout(values, room, height)):
         canvas = draw_graph(values, layout, room, height)
     else:
-        canvas, note = _draw_table(values, room, height, shows_q(scene))
+        canvas, note = _draw_table(values, room, height)
     if values.true is not None and not note:
         note = "± error against max Q*"
     return Panel(title, canvas, [(note, "dim")] if note else [])
 
 
 def state_rows(
-    lines: list[Line], states: range, selected: int, room: int, heading: int = 0
+    lines: list[Line], states: Sequence[int], selected: int, room: int, heading: int = 0
 ) -> Canvas:
     """Lines that stand for states, after some heading lines: clickable, with the selected one lit."""
     canvas = Canvas.of(lines, room)
@@ -101,51 +101,70 @@ def which_states(states: range, count: int) -> str:
     )
 
 
-def _draw_table(values: Values, room: int, height: int, show_q: bool) -> tuple[Canvas, str]:
-    mdp = values.scenario.mdp
-    states = window(mdp.size, height, values.selected)
-    choices, wide = values.choices(list(states)), values.number_width
-    rows = [
+def _with_bars(rows: list[Line], numbers: list[Number], room: int, share: float) -> list[Line]:
+    """The rows as columns, each with a bar for its number in this share of the room left."""
+    lines = aligned(rows, "<<<<>", 0)
+    bars = int((room - width(lines[0]) - 1) * share)
+    return [
         [
-            *(values.flag(state) or [(" ", "")]),
+            *line,
             (
-                shorten(mdp.states[state], max(room // 3, 4)),
-                "accent bold" if state == values.selected else "",
+                bar(abs(x) if x == x else 0, bars).ljust(bars + 1),
+                "glow-:14" if x < 0 else "glow+:14",
             ),
-            (" ", ""),
-            *values.number(state, wide),
         ]
+        for line, x in zip(lines, map(float, numbers), strict=True)
+    ]
+
+
+def _name(values: Values, state: int, room: int) -> Line:
+    name = shorten(values.scenario.mdp.states[state], max(room // 3, 4))
+    return [
+        *(values.flag(state) or [(" ", "")]),
+        (name, "accent bold" * (state == values.selected)),
+        (" ", ""),
+    ]
+
+
+def _draw_table(values: Values, room: int, height: int) -> tuple[Canvas, str]:
+    mdp, (low, high) = values.scenario.mdp, values.extent
+    states = window(mdp.size, height, values.selected)
+    rows = [
+        [*_name(values, state, room), *values.number(state, values.number_width)]
         for state in states
     ]
-    lines = aligned(rows, "<<<>", 0)
-    spare = room - width(lines[0]) - 1 if lines else 0
-    low, high = values.extent
-    base = 0.9 * low if low > high / 2 else 0
-    bars = 0 if show_q else spare * 11 // 20
+    lines = _with_bars(rows, list(floats(values.v[states]) / (max(high, -low) or 1)), room, 0.55)
+    choices = values.choices(list(states))
     for line, state in zip(lines, states, strict=True):
-        mine, value = choices.get(state, []), float(values.v[state])
-        share = 0 if value != value else (abs(value) - base) / (max(high, -low) - base or 1)
-        line.append((bar(share, bars).ljust(bars + 1), "glow-:14" if value < 0 else "glow+:14"))
-        line += (
-            _q_list(values, mine, spare)
-            if show_q and mine
-            else values.remark(state, mine, spare - bars)
-        )
+        line += values.remark(state, choices.get(state, []), room - width(line))
     return state_rows(lines, states, values.selected, room), which_states(states, mdp.size)
 
 
-def _q_list(values: Values, choices: list[Choice], room: int) -> Line:
-    """Every action's Q if they fit; otherwise the best ones, and a count of the rest."""
-    texts = [
-        f"{shorten(c.action, 8)} {values.numbers.value(c.q, values.number_width)}" for c in choices
+def _draw_q_table(values: Values, pair: int | None, room: int, height: int) -> tuple[Canvas, str]:
+    """A row for each action, around this one."""
+    mdp = values.scenario.mdp
+    pairs = window(
+        len(mdp.action), height, int(mdp.first_pair[values.selected]) if pair is None else pair
+    )
+    states = mdp.pair_state[pairs].tolist()
+    choices = values.choices(sorted(set(states)))
+    shown = [
+        choices[state][k - mdp.pairs(state).start] for k, state in zip(pairs, states, strict=True)
     ]
-    if sum(size(text) + 2 for text in texts) - 2 > room:
-        order = sorted(range(len(choices)), key=lambda i: rank(choices[i].q), reverse=True)
-        texts, choices = [texts[i] for i in order], [choices[i] for i in order]
-        room -= 4
-    line: Line = []
-    for shown, (text, choice) in enumerate(zip(texts, choices, strict=True)):
-        if width(line) + size(text) > room:
-            return [*line, (f"+{len(texts) - shown}", "dim")]
-        line += [(text, "q bold underline" if choice.taken else "q"), ("  ", "")]
-    return line[:-1]
+    rows = []
+    for i, (state, (action, q, taken)) in enumerate(zip(states, shown, strict=True)):
+        name = _name(values, state, room * 3 // 4) if state not in states[:i] else [("", "")] * 3
+        value = values.numbers.value(q, values.number_width + 2)
+        mark = (" ◀ " if taken else "   ", "accent")
+        rows.append(
+            [
+                *name,
+                (shorten(action, room // 4) + " ", ""),
+                (value, "q bold" if taken else "q"),
+                mark,
+            ]
+        )
+    q = floats(np.array([choice.q for choice in shown]))
+    lines = _with_bars(rows, list(q / (magnitude(q) or 1)), room, 1)
+    note = f"actions {pairs.start + 1:,} to {pairs.stop:,} of {len(mdp.action):,}"
+    return state_rows(lines, states, values.selected, room), note * (len(pairs) < len(mdp.action))

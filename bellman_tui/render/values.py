@@ -107,7 +107,7 @@ class Values:
         if state == self.agent:
             return [("@", "accent bold reverse")]
         if self.looping is not None and self.looping[state]:
-            return [("↺", "bad bold")]
+            return [("∞", "bad bold")]
         return [("•", "accent")] if self.changed is not None and self.changed[state] else []
 
     def remark(self, state: int, choices: list[Choice], room: int) -> Line:

@@ -77,7 +77,15 @@ class Writer:
     def _term(self, branch: Branch, depth: int) -> Working:
         node = branch.node
         if not depth or node.is_rest:
-            return self._number(branch.term, "q" if branch.weight is None else "")
+            term = self._number(branch.term, "q" if branch.weight is None else "")
+            if not node.is_rest:
+                return term
+            rest = (
+                [("…", "dim")]
+                if branch.weight is None
+                else [*term.line, (f" [{node.name}]", "dim name")]
+            )
+            return term._replace(line=rest)
         value = self.expression(node, depth - 1) if depth > 1 and self.tree.branches(node) else None
         value = value or self._number(node.value, "q" if node.is_action else "v")
         if branch.reward is not None:

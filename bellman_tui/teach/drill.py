@@ -80,6 +80,7 @@ class Drill(Guide):
         if kind == "next":
             question = f"From the values now shown, what does a backup of {short} give?"
         elif kind == "best":
+            bench.cursor = (0,)  # the panes would otherwise open the answer
             question = f"From the values now shown, which action is best in {short}? Type its name."
         elif kind == "q":
             place = self._random.randrange(len(pairs))

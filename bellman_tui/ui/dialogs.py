@@ -70,8 +70,10 @@ class Prompt(Dialog):
         value: str = "",
         hint: str = "",
         fault: bool = False,
+        keys: str = "Enter accepts, Esc cancels",
     ) -> None:
         super().__init__()
+        self.keys = keys
         self.question, self.then, self.value, self.hint, self.fault = (
             question,
             then,
@@ -85,9 +87,7 @@ class Prompt(Dialog):
             yield Static(_text(self.hint), id="hint", classes="fault" * self.fault)
         with Horizontal():
             yield Static(_text(self.question), id="question")
-            line = Input(
-                self.value, placeholder="Enter accepts, Esc cancels", select_on_focus=False
-            )
+            line = Input(self.value, placeholder=self.keys, select_on_focus=False)
             line.cursor_blink = False
             yield line
 

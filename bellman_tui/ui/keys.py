@@ -267,7 +267,7 @@ MARKS = [
     ("*", "A fresh value, already rewritten in this in-place sweep"),
     ("≈", "Rounding keeps the numbers shown from adding up exactly"),
     ("Σ=", "The sum of the terms above"),
-    ("↺ @", "A loop; the agent"),
+    ("↺ ∞ @", "A self-loop; a loop that makes values infinite; the agent"),
 ]
 
 

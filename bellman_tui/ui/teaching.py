@@ -8,12 +8,15 @@ from bellman_tui.formats.files import read_text
 from bellman_tui.model.errors import InputError, within
 from bellman_tui.teach.guide import Guide
 from bellman_tui.ui.desk import Desk
-from bellman_tui.ui.dialogs import Item, Page
+from bellman_tui.ui.dialogs import Item, Page, Prompt
 from bellman_tui.ui.filing import leaving
 from bellman_tui.workbench.bench import Arrival
 
 if TYPE_CHECKING:
     from bellman_tui.teach.lesson import Lesson
+
+
+_ANSWER_KEYS = "Enter accepts; Esc lets you look around first"
 
 
 def lessons_menu(desk: Desk) -> None:
@@ -65,7 +68,7 @@ def _follow(desk: Desk, guide: Guide) -> None:
             + " (Progress could not be stored.)" * (not stored)
         )
     elif guide.asking:
-        desk.ask("Your answer:", partial(_answer, desk, guide))
+        desk.host.show(Prompt("Your answer:", partial(_answer, desk, guide), keys=_ANSWER_KEYS))
 
 
 def _answer(desk: Desk, guide: Guide, text: str) -> None:

@@ -30,8 +30,8 @@ def iterate(mdp: MDP, gamma: float, tolerance: float) -> tuple[Array, float]:
     horizon = gamma / (1 - gamma) if gamma < 1 else math.inf
     with ThreadPoolExecutor(1) as pool:
         sweep = partial(_sweep, plan, pool)
-        for round_ in range(plan.rounds):
-            report(f"Solving: round {round_ + 1}, error below {error:.1g}")
+        for round_, evaluations in enumerate(plan.evaluations, 1):
+            report(f"Solving: round {round_}, error below {error:.1g}")
             before = v.copy()
             v = sweep(Block.improve, v)
             change = (v - before)[: len(mdp.whole.states)]
@@ -44,7 +44,7 @@ def iterate(mdp: MDP, gamma: float, tolerance: float) -> tuple[Array, float]:
             if error <= allowed_error(tolerance, largest) or high - low <= 8 * noise:
                 v += shift
                 break
-            for _ in range(plan.evaluations):
+            for _ in range(evaluations):
                 v = sweep(Block.evaluate, v)
     return plan.in_model_order(v), float(error)
 

@@ -13,65 +13,13 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
+from bellman_tui.engine.solver.block import Block
 from bellman_tui.model.loops import steps_to
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
-from bellman_tui.model.segments import first_true, gather, offsets, owners
+from bellman_tui.model.segments import gather, offsets, owners
 
 _THREADS_FROM = 400_000  # outcomes
-
-
-class Block:
-    """Consecutive states, backed up together as Q = reward + scale · (matrix @ V)."""
-
-    def __init__(
-        self, place: slice, first_pair: Array, matrix: csr_array, reward: Array, scale: float
-    ) -> None:
-        self.place, self.first_pair, self.scale = place, first_pair, scale
-        self.matrix, self.reward = self.policy_matrix, self.policy_reward = matrix, reward
-        self.counts = np.diff(first_pair)
-        self.width = int(self.counts[0]) if self.counts.min() == self.counts.max() else 0
-        self.bias: Array | None = None  # breaks ties
-
-    def improve(self, v: Array, out: Array) -> None:
-        q = self._q(self.matrix, self.reward, v)
-        if self.width == 1:
-            out[self.place] = q
-            return
-        out[self.place] = top = self._best(q)
-        if self.bias is not None:
-            q += self.bias
-            top = self._best(q)
-        choice = self._first(q, top)
-        self.policy_matrix, self.policy_reward = self.matrix[choice], self.reward[choice]
-
-    def evaluate(self, v: Array, out: Array) -> None:
-        out[self.place] = self._q(self.policy_matrix, self.policy_reward, v)
-
-    def _q(self, matrix: csr_array, reward: Array, v: Array) -> Array:
-        q: Array = matrix @ v
-        if self.scale != 1:
-            q *= self.scale
-        q += reward
-        return q
-
-    def _best(self, q: Array) -> Array:
-        if not 1 < self.width <= 16:
-            return np.maximum.reduceat(q, self.first_pair[:-1])
-        top: Array = np.maximum(q[:: self.width], q[1 :: self.width])
-        for slot in range(2, self.width):
-            np.maximum(top, q[slot :: self.width], out=top)
-        return top
-
-    def _first(self, q: Array, top: Array) -> Array:
-        if not 1 < self.width <= 16:
-            return first_true(q == np.repeat(top, self.counts), self.first_pair)
-        looking = q[:: self.width] != top
-        choice: Array = self.first_pair[:-1] + looking
-        for slot in range(1, self.width - 1):
-            looking &= q[slot :: self.width] != top
-            choice += looking
-        return choice
 
 
 @dataclass(frozen=True)
@@ -81,8 +29,9 @@ class Schedule:
     start: Array
     in_place: bool
     keeps_mass: bool  # no episode ends and sweeps are synchronous, so MacQueen's bounds apply
-    evaluations: int
-    rounds: int
+    evaluations: list[
+        int
+    ]  # sweeps of the policy after each improvement, for as long as it may take
 
     def in_model_order(self, v: Array) -> Array:
         return v if self.place is None else np.asarray(v[self.place])
@@ -97,7 +46,7 @@ def _mixes_fast(mdp: MDP) -> bool:
     first, live = mdp.first_outcome[mdp.first_pair], mdp.whole.states
     front = live[len(live) // 2 :][:1]
     for _ in range(8):
-        front = np.unique(mdp.next_state[gather(first, front)[0]])
+        front = np.array(list({*mdp.next_state[gather(first, front)[0][:5000]].tolist()}), int)
         if len(front) >= min(1000, mdp.size / 2):
             return True
     return False
@@ -133,7 +82,9 @@ def _synchronous(mdp: MDP, gamma: float) -> Schedule:
     bounds = [0, count // 2, count] if matrix.nnz >= _THREADS_FROM else [0, count]
     blocks = _blocks(bounds, whole.first_pair, matrix, whole.reward, gamma)
     keeps_mass = gamma < 1 and not mdp.ends.any()
-    return Schedule(blocks, place, np.zeros(mdp.size), False, keeps_mass, 5, 12)
+    # Early policies are soon replaced, so they get few sweeps.
+    evaluations = [min(2 + 2 * round_, 20) for round_ in range(15)]
+    return Schedule(blocks, place, np.zeros(mdp.size), False, keeps_mass, evaluations)
 
 
 def _outwards(mdp: MDP, gamma: float) -> Schedule:
@@ -169,16 +120,20 @@ def _outwards(mdp: MDP, gamma: float) -> Schedule:
     for each in blocks:
         each.bias = bias[first_pair[each.place.start] : first_pair[each.place.stop]]
     start = np.where(np.arange(size) < len(order), idle, 0.0)
-    rounds = 20 + int(math.sqrt(size) / 4) + depth // (8 * block_count)
-    return Schedule(blocks, place, start, True, False, 16, rounds)
+    rounds = 20 + int(math.sqrt(size) / 4) + depth // (12 * block_count)
+    # If the first rounds do not settle it, value has far to go, and longer rounds carry it cheaper.
+    evaluations = [min(max(14, 2 * round_ - 20), 64) for round_ in range(rounds)]
+    return Schedule(blocks, place, start, True, False, evaluations)
 
 
 def _solve_self_loops(matrix: csr_array, reward: Array, owner: Array, gamma: float) -> None:
     """Fold γ in, and turn V = r + γ(pV + rest) into V = (r + γ·rest) / (1 - γp), in place."""
-    loops = np.flatnonzero(matrix.indices == np.repeat(owner, np.diff(matrix.indptr)))
-    rows, which = np.unique(matrix.indptr.searchsorted(loops, "right") - 1, return_inverse=True)
+    row = owners(matrix.indptr)
+    loops = np.flatnonzero(matrix.indices == owner[row])
     matrix.data *= gamma
-    leaving = np.maximum(1 - np.bincount(which, matrix.data[loops]), 1e-17)
+    staying = np.bincount(row[loops], matrix.data[loops])
+    rows = np.flatnonzero(staying)
+    leaving = np.maximum(1 - staying[rows], 1e-17)
     matrix.data[loops] = 0
     entries, first = gather(matrix.indptr, rows)
     matrix.data[entries] /= np.repeat(leaving, np.diff(first))

@@ -17,7 +17,8 @@ from bellman_tui.model.loops import Links
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, floats, magnitude
 
-_POLISH_UP_TO = 1000  # states; a direct solve is cheap here, and shows every digit right
+# Up to here a direct solve is cheap, and makes every digit on the screen right.
+_POLISH_STATES, _POLISH_OUTCOMES = 1000, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,8 @@ def solve(backup: Backup, tolerance: float) -> Truth:
         v = mdp.zeros()
         if not mdp.is_exact:
             v, error = iterate(mdp, float(gamma), tolerance)
-            if mdp.size > _POLISH_UP_TO and error <= allowed_error(tolerance, magnitude(v)):
+            cheap = mdp.size <= _POLISH_STATES and len(mdp.reward) <= _POLISH_OUTCOMES
+            if not cheap and error <= allowed_error(tolerance, magnitude(v)):
                 return Truth(v, error, mdp)
         start = greedy(mdp, Backup(mdp, gamma).q_from_v(v, mdp.whole))
         v, choice, _ = improve_until_stable(mdp, gamma, start)

@@ -31,11 +31,11 @@ def facts_panel(scene: Scene, room: int, height: int) -> Panel:
     k = frame.sweep - first
     now = f"Sweep {frame.sweep}: error {rough(mine.error[k])}"
     now += f", Δ {rough(mine.delta[k])}" * bool(k)
-    now += "; no bound at γ = 1." if mine.bound is None else f", bound {rough(mine.bound[k])}."
+    now += ", no γ bound." if mine.bound is None else f", bound {rough(mine.bound[k])}."
     if mine.optimal_from is None:
-        greedy = f"The greedy policy is not optimal by sweep {first + len(mine.error) - 1}."
+        greedy = f"Greedy policy is not optimal by sweep {first + len(mine.error) - 1}."
     else:
-        greedy = f"The greedy policy is optimal from sweep {first + mine.optimal_from}."
+        greedy = f"Greedy policy is optimal from sweep {first + mine.optimal_from}."
     lines = prose([[(now, "")], [(greedy, "accent")]], room)
     lines += [[]] * (height - len(lines) > 5)  # type: ignore[arg-type]
     lines += prose([[(f"Backups to come within θ = {rough(settings.theta)}:", "dim")]], room)

@@ -67,7 +67,7 @@ def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
     return Panel(
         title,
         canvas,
-        [(f"{counted(len(sampler.returns), 'episode')}; ± one standard error", "dim")],
+        [(f"{counted(len(sampler.returns), 'episode')} · ± std. error", "dim")],
     )
 
 
@@ -83,7 +83,7 @@ def lower_panel(scene: Scene, room: int, height: int) -> Panel:
         sweeps = frame.sweep + np.arange(1 - len(frame.weights), 1)
         inks = ("p", "pi", "q", "v", "r", "gamma", "good", "accent")
         series = [
-            Series("", inks[i % 8], sweeps, w, f"{i + 1}")
+            Series(f"w{subscript(i + 1)}", inks[i % 8], sweeps, w, f"{i + 1}")
             for i, w in enumerate(frame.weights.T[:9])
         ]
         return Panel([("Each weight, by sweep", "")], chart(series, room, height, unit="sweep"))

@@ -51,25 +51,27 @@ def map_panel(scene: Scene, room: int, height: int) -> Panel:
         canvas.put(2 + round(each.gamma * span), 0, "◆" if each is switch else "┃", "gamma bold")
     canvas.put(2 + round(gamma * span), 1, "▲", "accent")
     canvas.paste(Canvas.of(lines), 0, 2)
-    if (tall := height - 2 - len(lines)) >= 4 and not mdp.terminal[scene.state]:
-        canvas.paste(_curves(scene, found, index, room, tall), 0, 2 + len(lines))
+    if (tall := height - 2 - len(lines)) >= 4:
+        canvas.paste(_curves(scene, found, index, states[0], room, tall), 0, 2 + len(lines))
     return Panel(title, canvas, [(f"{index + 1} of {len(found)}; < > jump", "dim")])
 
 
-def _curves(scene: Scene, found: list["Switch"], index: int, room: int, height: int) -> Canvas:
-    """The selected state's rival actions around the switch, less their mean, so the crossing shows."""
+def _curves(
+    scene: Scene, found: list["Switch"], index: int, state: int, room: int, height: int
+) -> Canvas:
+    """The state's rival actions around the switch, less their mean, so the crossing shows."""
     mdp, switch = scene.mdp, found[index]
     apart = [abs(other.gamma - switch.gamma) for other in found if other is not switch]
     reach = min(0.05, switch.gamma, (1 - switch.gamma) / 2, *apart)
     gammas = tuple(np.linspace(switch.gamma - reach, switch.gamma + reach, 11).tolist())
-    pairs = mdp.pairs(scene.state)
+    pairs = mdp.pairs(state)
     q = scene.studies.get(q_curves, mdp, gammas)[:, pairs]
     rivals = np.flatnonzero((switch.below | switch.above)[pairs]).tolist()
-    rivals = rivals[: len(_INKS)] if len(rivals) > 1 else np.argsort(-q[5])[:2].tolist()
+    rivals = rivals[: len(_INKS)]
     mean = q[:, rivals].mean(axis=1)
     series = [
         Series(
-            f"Q {shorten(mdp.action_name(pairs[i]), 10)}",
+            f"Q({shorten(mdp.states[state], 10)}, {shorten(mdp.action_name(pairs[i]), 10)})",
             ink,
             np.array(gammas),
             q[:, i] - mean,

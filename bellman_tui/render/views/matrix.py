@@ -153,7 +153,7 @@ def _matrix(
         solved = "" if direct is None else text(direct[i])
         right.append([*result(row), (text(value[i]), system.kind), (solved, "good")])
     lefts, rights = aligned(left, "<>", 1), aligned(right, ">", 1)
-    spare = room - width(lefts[0]) - width(rights[0]) - 4
+    spare = room - width(lefts[0]) - width(rights[0]) - 6
     centre = min(max(at + scene.display.scroll[0] // 4, 0), system.size - 1)
     for count in range(min(system.size, max(spare // 5, 1)), 0, -1):
         columns = window(system.size, count, centre)
@@ -180,7 +180,7 @@ def _matrix(
             middle = [[*cells, cell] for cells, cell in zip(middle, rest, strict=True)]
         if width((middles := aligned(middle, ">", 1))[0]) <= spare:
             break
-    walls = [(" P", "  "), (f" {letter}", "  "), *[(" │", "│ ")] * len(rows)]
+    walls = [(" P ", "   "), (f" {letter} ", "   "), *[(" │ ", " │ ")] * len(rows)]
     lines = [
         [*a, (wall[0], "dim"), *b, (wall[1], "dim"), *c]
         for a, wall, b, c in zip(lefts, walls, middles, rights, strict=True)
