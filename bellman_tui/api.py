@@ -97,10 +97,8 @@ def prepared(
         with within(policy):
             own = read_policy(read_text(Path(str(policy))), mdp, printable(Path(str(policy)).name))
     if own:
-        scenario, policy = (
-            replace(scenario, policies={**scenario.policies, own.name: own}),
-            own.name,
-        )
+        scenario = replace(scenario, policies={**scenario.policies, own.name: own})
+        policy = own.name
     if initial is not None:
         with within(initial if _is_file(initial) else "initial"):
             given = read_values(read_text(Path(str(initial)))) if _is_file(initial) else initial

@@ -50,9 +50,7 @@ def rows():
             terminal.press(" ", "weep 1 ")
             in_place = typical(terminal, " " * 11)
         with Terminal([*APP, source, "--order", "synchronous"], "Equation") as terminal:
-            sweep, move = (
-                typical(terminal, " " * 15),
-                typical(terminal, ("kj" if "cliff" in name else "lh") * 7),
-            )
+            sweep = typical(terminal, " " * 15)
+            move = typical(terminal, ("kj" if "cliff" in name else "lh") * 7)
             back, held = typical(terminal, "b" * 11), spelt(terminal.hold(" "))
         yield [name, first_frame([*APP, source], 3), move, sweep, in_place, back, held]

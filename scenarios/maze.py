@@ -31,10 +31,8 @@ def build(size: int = 316, seed: int = 0, sideways: Fraction = Fraction(1, 5)) -
     cells = np.full((size, size), "#")
     for first, second in zip(a[doors], b[doors], strict=True):
         (top, left), (bottom, right) = divmod(first, side), divmod(second, side)
-        rows, columns = (
-            slice(top * _ROOM + 1, (bottom + 1) * _ROOM - 1),
-            slice(left * _ROOM + 1, (right + 1) * _ROOM - 1),
-        )
+        rows = slice(top * _ROOM + 1, (bottom + 1) * _ROOM - 1)
+        columns = slice(left * _ROOM + 1, (right + 1) * _ROOM - 1)
         cells[rows, columns] = "."
     middle = side // 2 * _ROOM + _ROOM // 2
     cells[1, 1], cells[middle, middle] = "S", "G"

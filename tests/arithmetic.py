@@ -8,7 +8,8 @@ N = r"-?\d+(?:\.\d+)?(?:e-?\d+)?(?:/\d+)?"
 TERM = re.compile(rf"({N}) *× *\[ *({N}) *\+ *({N}) *× *({N})\*? *\] *([=≈]) *({N})")
 PRODUCT = re.compile(rf"(?<![\w.+/×-])({N})\*? *× *({N})\*? *([=≈]) *({N})(?= |$|[│┃])")
 LINE = re.compile(
-    r"(?:[VQ]\([^=←]*\)|G) [=←] ([-−\d½⅓⅔¼¾⅙⅚m][-−+\d.e/·(), ½⅓⅔¼¾⅙⅚max]*) ([=≈]) ([-−\d./e½⅓⅔¼¾⅙⅚]+)"
+    r"(?:[VQ]\([^=←]*\)|G) [=←] ([-−\d½⅓⅔¼¾⅙⅚m][-−+\d.e/·(), "
+    r"½⅓⅔¼¾⅙⅚max]*) ([=≈]) ([-−\d./e½⅓⅔¼¾⅙⅚]+)"
 )
 
 
@@ -22,7 +23,7 @@ def evaluate(text):
 
 
 def check(worked, sign, result, unit, size=1):
-    """= means that it rounds to the result; ≈, that only the rounding of its parts is between them."""
+    """= means that it rounds to the result; ≈, that only rounded parts are to blame."""
     shown = evaluate(result)
     if "e" in result:
         unit = max(unit, abs(shown) / 20)

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that the others start quickly."""
 
+import gc
 import os
 import re
 import shutil
@@ -49,6 +50,8 @@ def open_app(
     scenario: str, lesson: Path | None, light: bool, ascii_only: bool, **chosen: Any
 ) -> None:
     """Open the app (the default)."""
+    gc.disable()  # collecting while importing costs a tenth of the start-up; the app turns it on
+    click.get_current_context().call_on_close(gc.enable)
     loaded = opened(scenario, say=False, **chosen)
     from bellman_tui.ui.app import run
 

@@ -115,7 +115,8 @@ def _afterwards(remarks: tuple[str, ...]) -> Iterator[None]:
 @contextmanager
 def progress_bar() -> Iterator[None]:
     """On a terminal, show how work that takes more than a moment is getting on."""
-    started, bars = time.monotonic(), []
+    started = time.monotonic()
+    bars: list[tuple[Any, Any]] = []  # the one bar and its task, once it is shown
 
     def listen(what: str, done: float | None) -> None:
         if not bars and sys.stderr.isatty() and time.monotonic() - started > 0.1:

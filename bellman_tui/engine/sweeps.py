@@ -68,7 +68,7 @@ def _levels(mdp: MDP, start: int, stop: int) -> list[Part]:
     depth = np.array(depths)[part.states]
     part = mdp.part(part.states[np.argsort(depth, kind="stable")])
     reads = part.next_state + np.int32(mdp.size) * (part.next_state >= _readers(part))
-    part = replace(part, next_state=reads, columns=2 * mdp.size)
+    part = replace(part, next_state=reads, columns=2 * mdp.size, repeated=mdp.whole.repeated)
     bounds = offsets(np.bincount(depth)).tolist()
     return [part.between(a, b) for a, b in pairwise(bounds) if a < b]
 

@@ -44,7 +44,8 @@ def from_arrays(
         elif order is None and P.shape[0] == P.shape[1] == P.shape[2] and _differs_by_order(P, R):
             raise InputError(
                 f"P has shape {P.shape}, which can be read two ways; "
-                "pass order='ASS' for P[action, state, next] or order='SAS' for P[state, action, next]"
+                "pass order='ASS' for P[action, state, next] or "
+                "order='SAS' for P[state, action, next]"
             )
     elif order == "SAS":
         raise InputError(
@@ -54,7 +55,7 @@ def from_arrays(
     if not size or any(matrix.shape != (size, size) for matrix in P):
         hint = "; for P[state, action, next] pass order='SAS'" if order is None else ""
         raise InputError(f"each action's matrix in P should be square and of one size{hint}")
-    check_size(size, sum(m.nnz if hasattr(m, "nnz") else np.count_nonzero(m) for m in P))
+    check_size(size, sum(int(getattr(m, "nnz", 0) or (m != 0).sum()) for m in P))
     names = Names(map(str, range(size) if states is None else states))
     action_names = [str(action) for action in (range(count) if actions is None else actions)]
     if (len(names), len(action_names)) != (size, count):
@@ -103,7 +104,8 @@ def _rows(P: Any, R: Any, names: Names, actions: list[str]) -> Rows:
     matrix = vstack([csr_array(each) for each in P], format="csr")[action * size + state]
     for pair in np.flatnonzero(np.diff(matrix.indptr) == 0)[:1].tolist():
         raise InputError(
-            f"state '{names[state[pair]]}', action '{actions[action[pair]]}': the probabilities sum "
+            f"state '{names[state[pair]]}', action "
+            f"'{actions[action[pair]]}': the probabilities sum "
             "to 0, not 1; end with a loop of reward 0, or forbid an action with a reward of -inf"
         )
     pair = owners(matrix.indptr)

@@ -162,18 +162,17 @@ class _Builder:
             counts.append(sum((p != 0).astype(np.int8) for _, _, p in mine))
         exits = terminal & self.leaving
         if exits.any():
-            certain = np.where(exits, Fraction(1) if self.number is object else 1.0, 0)
+            certain = np.array([Fraction(0), Fraction(1)], self.number)[exits.astype(int)]
             slots.append((np.arange(size, dtype=np.int32), self.pays[self.here], certain))
             counts.append(exits)
         state, pay, p = (np.column_stack(column) for column in zip(*slots, strict=True))
         real, count = p != 0, np.column_stack(counts)
         check_size(size, int(count.sum()))
-        action = np.broadcast_to(np.arange(len(counts), dtype=np.int32), count.shape)[count > 0]
         return assemble(
             self.cells,
             [*self.moves, "exit"][: len(counts)],
             (count > 0).sum(axis=1),
-            action,
+            np.broadcast_to(np.arange(len(counts), dtype=np.int32), count.shape)[count > 0],
             offsets(count[count > 0]),
             state[real],
             p[real],

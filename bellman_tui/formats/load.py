@@ -136,4 +136,5 @@ def _build(module: Any, parameters: Mapping[str, object]) -> Scenario:
                 raise InputError(f"{raw} is not a whole number")
             parsed[key] = int(number) if whole else number
     faults.check()
-    return replace(module.build(**parsed), **module.ABOUT)
+    scenario: Scenario = module.build(**parsed)
+    return replace(scenario, **module.ABOUT)

@@ -69,14 +69,14 @@ def _item(key: str, value: Any, depth: int) -> Any:
 
 
 def save(scenario: Scenario, path: Path, known: Origin | None = None) -> Origin:
-    """Write the file. It may exist only if it is `known`: the one last read or written, unchanged."""
+    """Write the file. It may exist only if it is `known`, and unchanged since then."""
     path = path.expanduser().absolute()
     with within(path):
         if path.suffix.lower() != ".toml":
             raise InputError("a scenario file's name should end in .toml")
         if path.resolve().parent == Path(str(files(BUNDLE))).resolve():
             raise InputError("this folder holds the bundled scenarios; save somewhere else")
-        text = to_toml(scenario, known and known.text)
+        text = to_toml(scenario, known.text if known else None)
         if not (known and known.path and known.path.resolve() == path.resolve() and path.exists()):
             write_new(path, text)
         elif read_text(path) == known.text:

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 HEADINGS = {
     "state": "s from fromstate source src currentstate statefrom st",
     "action": "a act actions move at",
-    "next_state": "nextstate s' sprime state' snext next to tostate stateto target dest destination "
-    "s2 ns newstate successor st+1",
+    "next_state": "nextstate s' sprime state' snext next to tostate stateto target dest "
+    "destination s2 ns newstate successor st+1",
     "probability": "p pr prob proba probabilities transitionprobability transitionprob chance pi π",
     "reward": "r rewards rew payoff rt+1",
     "done": "terminated terminal ends end isterminal",

@@ -20,13 +20,14 @@ def read_model(text: str, title: str) -> Scenario:
     check_text(title)
     sheet = read_sheet(text, ("state", "next_state", "probability", "reward"), ("action", "done"))
     decides = "action" in sheet.columns
-    state = sheet.names("state")
+    state, (probability, reward) = sheet.names("state"), sheet.numbers("probability", "reward")
     try:
         scenario = from_columns(
             state,
             sheet.names("action") if decides else [ONLY_ACTION] * len(state),
             sheet.names("next_state"),
-            *sheet.numbers("probability", "reward"),
+            probability,
+            reward,
             ends=sheet.flags("done") if "done" in sheet.columns else None,
             place=sheet.place,
         )

@@ -111,7 +111,7 @@ def _group(rows: Rows, action_count: int) -> tuple[Array, Array]:
 
 
 def _check_numbers(rows: Rows, first: Array, where: Place) -> tuple[str, ...]:
-    """Refuse bad numbers, and make each pair's probabilities sum to 1 where only rounding is off."""
+    """Refuse bad numbers, and mend probabilities whose sum is off only by rounding."""
     faults, p, reward = Faults(), floats(rows.probability), floats(rows.reward)
     improper = ~((p >= 0) & (p <= 1 + 1e-9))
     for row in np.flatnonzero(improper)[: MOST_FAULTS + 1].tolist():
@@ -151,8 +151,9 @@ def unround(typed: tuple[float, ...]) -> tuple[Fraction, ...] | None:
         simple.append(near if recurs else p)
     if sum(simple) == 1:
         return tuple(simple)
-    total = sum(exact)
-    if max(digits) > 2 and abs(total - 1) < min(Fraction(len(exact), 2 * 10 ** max(digits)), 0.005):
+    total = sum(exact, Fraction())
+    rounding = min(Fraction(len(exact), 2 * 10 ** max(digits)), Fraction(1, 200))
+    if max(digits) > 2 and abs(total - 1) < rounding:
         return tuple(p / total for p in exact)
     return None
 

@@ -39,10 +39,11 @@ class Part:
     reward: Array  # R(s, a), the expected reward of each pair
     cut: Array  # outcomes that end the episode although their next state is not terminal
     columns: int
+    repeated: bool = False  # part of a large model, and used often enough to repay a sparse matrix
 
     def expect(self, values: Array) -> Array:
         """Σ p(s′|s,a) V(s′) for each pair, with nothing added after the episode ends."""
-        if len(self.next_state) >= _SPARSE_FROM:
+        if self.repeated and len(self.next_state) > 500:
             return np.asarray(self.matrix @ values)
         after = values[self.next_state]
         after[self.cut] = 0
@@ -62,6 +63,7 @@ class Part:
             self.reward[k0:k1],
             self.cut[self.cut.searchsorted(o0) : self.cut.searchsorted(o1)] - o0,
             self.columns,
+            self.repeated,
         )
 
     @cached_property
@@ -171,8 +173,8 @@ class MDP:
         """Every non-terminal state, sharing this model's arrays."""
         live = np.flatnonzero(~self.terminal)
         first_pair = np.append(self.first_pair[live], self.first_pair[-1])
-        reward = self.expected_reward
-        return self._part(live, slice(None), first_pair, slice(None), self.first_outcome, reward)
+        part = self._part(live, slice(None), first_pair, slice(None), self.first_outcome)
+        return replace(part, repeated=len(self.reward) >= _SPARSE_FROM)
 
     def part(self, states: Array | list[int]) -> Part:
         """The non-terminal ones among these states."""
@@ -180,8 +182,7 @@ class MDP:
         live = chosen[~self.terminal[chosen]]
         pairs, first_pair = gather(self.first_pair, live)
         outcomes, first = gather(self.first_outcome, pairs)
-        reward = np.add.reduceat(self.probability[outcomes] * self.reward[outcomes], first[:-1])
-        return self._part(live, pairs, first_pair, outcomes, first, reward)
+        return self._part(live, pairs, first_pair, outcomes, first)
 
     def _part(
         self,
@@ -190,11 +191,10 @@ class MDP:
         first_pair: Array,
         outcomes: Array | slice,
         first_outcome: Array,
-        reward: Array,
     ) -> Part:
         after, ending = self.next_state[outcomes], np.flatnonzero(self.ends[outcomes])
         cut = ending[~self.terminal[after[ending]]]
-        p = self.probability[outcomes]
+        p, reward = self.probability[outcomes], self.expected_reward[pairs]
         return Part(states, pairs, first_pair, first_outcome, after, p, reward, cut, self.size)
 
     def restrict(self, pairs: Array) -> "MDP":

@@ -32,6 +32,10 @@ def check_names(kind: str, names: Sequence[str]) -> None:
         raise InputError(f"two {kind}s are named '{twice}'")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def parse_cell(name: str) -> tuple[int, int] | None:
     match = re.fullmatch(r"r([0-9]{1,7})c([0-9]{1,7})", name)
     return (int(match[1]), int(match[2])) if match else None

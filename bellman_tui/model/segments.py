@@ -21,7 +21,7 @@ def gather(first: Array, segments: Array) -> tuple[Array, Array]:
     starts = first[segments]
     counts = first[segments + 1] - starts
     local = offsets(counts)
-    return np.repeat(starts - local[:-1], counts) + np.arange(local[-1], dtype=np.int32), local
+    return np.repeat((starts - local[:-1]).astype(np.intp), counts) + np.arange(local[-1]), local
 
 
 def first_true(mask: Array, first: Array) -> Array:

@@ -16,7 +16,7 @@ class Setting:
     between: tuple[float, float] | None = None
     whole: bool = False
 
-    def parse(self, raw: object) -> object:
+    def parse(self, raw: object) -> Any:
         text = ("on" if raw else "off") if isinstance(raw, bool) else str(raw).strip()
         if text.lower() in self.words:
             return text.lower()

@@ -34,7 +34,9 @@ class Canvas:
     def of(lines: Sequence[Line], least_width: int = 0) -> "Canvas":
         canvas = Canvas(max([least_width, *map(width, lines)]), len(lines))
         for y, line in enumerate(lines):
-            canvas.write(0, y, line)
+            x = 0
+            for text, ink in line:  # much of a table is padding, which is there already
+                x = canvas.put(x, y, text, ink) if text.strip(" ") else x + len(text)
         return canvas
 
     def _place(self, x: int, y: int, glyphs: Sequence[str]) -> tuple[int, int]:

@@ -48,7 +48,7 @@ def chart(
     ]
     canvas.write(0, 0, truncate(joined(legend, "  "), room))
     ys = [_usable(each.y, log) for each in series]
-    every = np.concatenate([y[np.isfinite(y)] for y in ys] or [[]])
+    every = np.concatenate([y[np.isfinite(y)] for y in ys])
     if not len(every) or rows < 2 or room < 16:
         canvas.put(0, 1, "nothing to plot" if not len(every) else "z zooms this pane", "faint")
         return canvas

@@ -1,6 +1,7 @@
 """The backup diagram: the tree from the top down, with hollow states and solid actions."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
 from itertools import product
 
 from bellman_tui.explain.tree import Branch, Key, Node, Tree
@@ -37,6 +38,7 @@ class Diagram:
     numbers: Numbers
     hidden: bool = False
     name_room: int = 16
+    _made: dict[tuple[Key, int, int], Card] = field(default_factory=dict)
 
     def _ink(self, node: Node, ink: str) -> str:
         sampled = self.tree.sampled
@@ -48,6 +50,12 @@ class Diagram:
         return [(text, self._ink(node, "q" if node.is_action else "v"))]
 
     def _card(self, branch: Branch, detail: int) -> Card:
+        key = branch.node.key, branch.node.count, detail
+        if key not in self._made:
+            self._made[key] = self._new_card(branch, detail)
+        return copy(self._made[key])
+
+    def _new_card(self, branch: Branch, detail: int) -> Card:
         node, given = branch.node, self.numbers.given
         under_cursor = "accent reverse" if node.key == self.tree.cursor else ""
         name = [(shorten(node.name, self.name_room), under_cursor or self._ink(node, ""))]
@@ -80,10 +88,13 @@ class Diagram:
 
     def _cards(self, node: Node, detail: int, room: int | None = None) -> list[Card]:
         """The node's children, folded until they fit in `room` columns."""
-        count = len(self.tree.branches(node))
-        for kept in range(min(count, room // 5 + 2 if room else count), -1, -1):
+        every = self.tree.branches(node)
+        if room is None or not every:
+            return [self._card(branch, detail) for branch in every]
+        likely = room // (self._card(every[0], detail).width + _GAP) + 2
+        for kept in range(min(len(every), likely), -1, -1):
             cards = [self._card(branch, detail) for branch in self.tree.branches(node, kept)]
-            if room is None or kept <= 2 or _span(cards) <= room:
+            if kept <= 2 or _span(cards) <= room:
                 break
         return cards
 

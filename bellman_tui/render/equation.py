@@ -113,7 +113,7 @@ def equation_panel(scene: Scene, room: int, height: int) -> Panel:
         above, below, footnote = _framing(scene, room, height, title)
     table = terms.lines(room - 1, height - len(above) - len(below))
     spare = height - len(above) - len(table) - len(below)
-    above, below = above + [[]] * (spare > 0), [[]] * (spare > 1) + below  # type: ignore[operator]
+    above, below = above + [[]] * (spare > 0), [[]] * (spare > 1) + below
     canvas, focus = with_terms(scene, above, table, below, room)
     return Panel(title, canvas, footnote, focus)
 

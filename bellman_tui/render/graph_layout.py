@@ -66,7 +66,7 @@ def _clash(a: Box, b: Box) -> bool:
 def _place(
     at: Array, widths: tuple[int, ...], tall: int, room: int, height: int
 ) -> list[Box] | None:
-    """Each box at its position or, if any two would touch, in the nearest free slot of a lattice."""
+    """Each box at its position or, if any two would touch, in the nearest slot of a lattice."""
     inset_x, inset_y = max(room - 60, 0) // 8, max(height - 10, 0) // 5
     room, height = room - 2 * inset_x, height - 2 * inset_y
 

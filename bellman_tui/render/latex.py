@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import count
 
 from bellman_tui.explain.tree import Node, Tree
 from bellman_tui.render.numbers import Numbers
@@ -46,7 +47,8 @@ def math(line: Line) -> str:
 
 def picture(tree: Tree, numbers: Numbers) -> list[str]:
     """The backup diagram in TikZ, a leaf to a column."""
-    lines, columns = [], iter(range(10**6))
+    lines: list[str] = []
+    columns = count()
 
     def draw(node: Node, depth: int) -> tuple[str, float]:
         room = 6 if depth == 0 else 4
@@ -67,7 +69,8 @@ def picture(tree: Tree, numbers: Numbers) -> list[str]:
             words = r"\\".join(facts or ["max"] * branch.node.best)
             tag = f" node[pos=0.65,align=center,fill=white,inner sep=1pt] {{{words}}}" * bool(words)
             lines.append(
-                rf"\draw[{'very thick' if branch.node.best else 'thin'}] ({name}) --{tag} ({child});"
+                rf"\draw[{'very thick' if branch.node.best else 'thin'}] "
+                rf"({name}) --{tag} ({child});"
             )
         return name, x
 

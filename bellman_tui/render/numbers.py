@@ -85,7 +85,7 @@ class Numbers:
                 text = str(fraction)
                 if room is None or len(text) <= room:
                     return text
-        x = 0.0 if abs(x) <= self.floor else float(x)
+        x = 0.0 if abs(float(x)) <= self.floor else float(x)
         for digits in range(self.digits, -1, -1):
             text = _decimal(x, digits)
             if room is None or len(text) <= room:

@@ -67,11 +67,9 @@ def batch_lines(scene: Scene, room: int, height: int) -> list[Line] | None:
     heads = ["s", "a", "s′", "r", judge, "1−done", "", "target", "Q(s,a)", "loss"]
     rows = [[(head, "dim") for head in heads]]
     for i in range(listed):
-        reward, after, target = (
-            scene.numbers.given(batch.reward[i]),
-            value(batch.after[i]),
-            value(batch.target[i]),
-        )
+        reward = scene.numbers.given(batch.reward[i])
+        after = value(batch.after[i])
+        target = value(batch.target[i])
         worked = read(reward) + read(gamma) * read(after) * int(batch.going_on[i])
         labels = (
             mdp.states[mdp.pair_state[batch.pair[i]]],

@@ -27,7 +27,7 @@ class Surroundings:
 
 
 def arrange(room: int, height: int, grid: tuple[int, int] | None) -> list[Box]:
-    """The boxes of the values and of the view's two panes. `grid` is the room a whole grid needs."""
+    """The boxes of the values and of the view's two panes. `grid` is what a grid needs."""
     wide, tall = (grid[0] + 2, grid[1] + 2) if grid else (room * 13 // 25, 0)
     if room >= 150 and height >= 30 and (wide <= room - 82 or wide > room):
         left = max(room * 2 // 5, wide) if wide <= room else room // 2

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from bellman_tui.model.names import counted
 from bellman_tui.model.numbers import distance, floats
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.numbers import rough
 from bellman_tui.render.scene import Scene
-from bellman_tui.render.text import Line, counted, joined, plain, shorten, size, truncate, width
+from bellman_tui.render.text import Line, joined, plain, shorten, size, truncate, width
 from bellman_tui.workbench.convergence import astray
 from bellman_tui.workbench.methods import METHODS
 
@@ -14,7 +15,8 @@ from bellman_tui.workbench.methods import METHODS
 def _items(scene: Scene, brevity: int) -> tuple[list[Line], list[Line]]:
     """The conventions and the progress, each said in one of ever shorter ways."""
     frame, settings, timing = scene.bench.frame, scene.settings, scene.scenario.reward_timing
-    policy, method = shorten(frame.policy.name, 24), METHODS[settings.method].title
+    followed = scene.tree.backup.policy  # SARSA's backups follow its own ε-greedy policy
+    policy, method = shorten(followed.name if followed else "", 24), METHODS[settings.method].title
     left: list[Line] = []
     right: list[Line] = []
 
@@ -28,10 +30,10 @@ def _items(scene: Scene, brevity: int) -> tuple[list[Line], list[Line]]:
     say(
         left, method != "sweeps", "accent", method, method, method.replace("policy iteration", "PI")
     )
-    say(left, True, "bold", settings.backup)
+    say(left, True, "bold", "expectation" if followed else "optimality")
     say(
         left,
-        frame.backup.policy,
+        followed,
         "pi",
         f"policy {policy}",
         f"π {policy}",
@@ -120,7 +122,10 @@ def _undiscounted(scene: Scene) -> str:
         return loop_warning(scene)
     name, true = scene.mdp.states[lost.state], scene.numbers.brief(scene.truth.values[lost.state])
     fate = "never settle" if lost.value is None else f"settle at {scene.numbers.brief(lost.value)}"
-    return f"Sweeps {fate} in {name}, but its true value is {true}: at γ = 1 a loop can hold a wrong value. C solves it."
+    return (
+        f"Sweeps {fate} in {name}, but its true value is {true}: at "
+        "γ = 1 a loop can hold a wrong value. C solves it."
+    )
 
 
 def _convergence(scene: Scene) -> Line:
@@ -131,7 +136,8 @@ def _convergence(scene: Scene) -> Line:
         moved = 0 if frame.change.changed is None else int(frame.change.changed.sum())
         return [
             (
-                f"Sweep {frame.sweep} changed {counted(moved, 'state')} (•) by up to {rough(frame.delta)}; θ is {theta}.",
+                f"Sweep {frame.sweep} changed {counted(moved, 'state')} (•) "
+                f"by up to {rough(frame.delta)}; θ is {theta}.",
                 "dim",
             )
         ]

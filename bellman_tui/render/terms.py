@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bellman_tui.explain.tree import Branch, Key, Node, Tree
+from bellman_tui.model.names import counted
 from bellman_tui.model.numbers import Number
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.numbers import Numbers, read
@@ -96,15 +97,15 @@ class Terms:
             return [*total, value, times, weight, *term]
         if node.is_action:
             return [*total, *cells]
-        value, ink = cells[2 if self.tree.split else 7]
-        return [*total, (f"{value} " * bool(total[0][0]), ink), *cells]
+        text, ink = cells[2 if self.tree.split else 7]
+        return [*total, (f"{text} " * bool(total[0][0]), ink), *cells]
 
     def _family(self, branch: Branch, family: list[Branch]) -> list[Row]:
         node = branch.node
         outer = self._outer(node, self.cells(branch), self._total(node, family))
         if not family:
             kind = "outcome" if node.is_action else "action"
-            closed = f"{node.branches} {kind}{'s' * (node.branches > 1)}" if node.branches else ""
+            closed = counted(node.branches, kind) if node.branches else ""
             return [Row(node.key, [*self._name(node), _BLANK], [], outer, closed)]
         return [
             Row(

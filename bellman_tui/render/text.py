@@ -118,7 +118,7 @@ def aligned(rows: Sequence[Sequence[Span]], sides: str, gap: int = 2) -> list[Li
 
 def bar(share: float, room: int) -> str:
     whole, eighths = divmod(round(8 * room * min(max(share, 0), 1)), 8)
-    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+    return "▇" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
 
 
 def window(count: int, room: int, around: int) -> range:
@@ -126,7 +126,3 @@ def window(count: int, room: int, around: int) -> range:
     room = max(min(room, count), 0)
     start = min(max(around - room // 2, 0), count - room)
     return range(start, start + room)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -62,7 +62,7 @@ def draw_graph(values: Values, layout: Layout, room: int, height: int) -> Canvas
 
 
 def _label_edges(canvas: Canvas, values: Values, layout: Layout, choices: list[Choice]) -> None:
-    """Write each action's Q beside the edge that it most likely leaves by, wherever there is room."""
+    """Write each action's Q beside the edge that it most likely leaves by, if there is room."""
     mdp, state = values.scenario.mdp, values.selected
     lit = {
         point for (source, _), route in layout.routes.items() if source == state for point in route

@@ -18,11 +18,9 @@ from bellman_tui.render.values import Values
 def values_of(scene: Scene) -> Values:
     frame, plain = scene.frame, scene.bench.frame
     values = Values(scene.scenario, frame.backup, frame.estimate, scene.numbers, scene.state)
-    values.lit, values.changed, values.hidden = (
-        scene.lit,
-        plain.change.changed,
-        scene.display.hidden,
-    )
+    values.lit = scene.lit
+    values.changed = plain.change.changed
+    values.hidden = scene.display.hidden
     if frame.other and not frame.in_place:
         values.pending = frame.other.v(frame.backup), frame.place
     walker = plain.sampler if scene.bench.gathers_returns else plain.learner
@@ -84,7 +82,7 @@ def value_panel(scene: Scene, room: int, height: int, values: Values) -> Panel:
 def state_rows(
     lines: list[Line], states: Sequence[int], selected: int, room: int, heading: int = 0
 ) -> Canvas:
-    """Lines that stand for states, after some heading lines: clickable, with the selected one lit."""
+    """Lines for states, after some heading lines: clickable, with the selected one lit."""
     canvas = Canvas.of(lines, room)
     for y, state in enumerate(states, heading):
         canvas.mark(Box(0, y, canvas.width, 1), ("state", state))
@@ -164,7 +162,7 @@ def _draw_q_table(values: Values, pair: int | None, room: int, height: int) -> t
                 mark,
             ]
         )
-    q = floats(np.array([choice.q for choice in shown]))
-    lines = _with_bars(rows, list(q / (magnitude(q) or 1)), room, 1)
+    sizes = floats(np.array([choice.q for choice in shown]))
+    lines = _with_bars(rows, list(sizes / (magnitude(sizes) or 1)), room, 1)
     note = f"actions {pairs.start + 1:,} to {pairs.stop:,} of {len(mdp.action):,}"
     return state_rows(lines, states, values.selected, room), note * (len(pairs) < len(mdp.action))

@@ -44,7 +44,7 @@ class Wires:
         self._inks: dict[Point, tuple[int, str]] = {}
 
     def add(self, corners: Sequence[Point], ink: str, heavy: bool = False, rank: int = 0) -> None:
-        """A line through these corners. Where lines share a cell, the highest rank gives the ink."""
+        """A line through these corners. Where lines share a cell, the highest rank inks it."""
         for (x, y), end in pairwise(corners):
             step = (end[0] > x) - (end[0] < x), (end[1] > y) - (end[1] < y)
             while (x, y) != end:

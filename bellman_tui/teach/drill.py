@@ -65,7 +65,7 @@ class Drill(Guide):
             scores, key=lambda s: scores[s] - 1.5 * (s in self._seen) + self._random.random()
         )
         self._seen.add(state)
-        return state
+        return int(state)
 
     def _pose(self) -> None:
         bench, display, state = self.bench, self.bench.display, self._pick_state()
@@ -90,7 +90,10 @@ class Drill(Guide):
         else:
             display.view, display.rewards = "episodes", self._rewards(state)
             self._question = kind, *map(Numbers().given, display.rewards)
-            question = f"An episode pays {', then '.join(self._question[1:])}. What is its return at γ {frame.settings.gamma:g}?"
+            question = (
+                f"An episode pays {', then '.join(self._question[1:])}. What "
+                f"is its return at γ {frame.settings.gamma:g}?"
+            )
         self.words, self.asking, self.cue = [(question, "")], True, "Enter answers"
 
     def _rewards(self, state: int) -> tuple[float, ...]:

@@ -33,7 +33,7 @@ class Guide(ABC):
 
     def panel(self, room: int) -> Panel:
         lines = prose([self.words], room)
-        canvas = Canvas.of(lines + [[]] * (2 - len(lines)))  # type: ignore[operator]
+        canvas = Canvas.of(lines + [[]] * (2 - len(lines)))
         return Panel(
             [(self.title, "pi")], canvas, [(self.cue, "accent bold"), (" · Esc leaves", "dim")]
         )

@@ -33,10 +33,8 @@ class Problem:
 
     @property
     def backup(self) -> Backup:
-        mdp, extra = (
-            self.mdp,
-            0 if self.held is None else self.gamma * self.held[self.mdp.next_state],
-        )
+        mdp = self.mdp
+        extra = 0 if self.held is None else self.gamma * self.held[self.mdp.next_state]
         if self.discounts_reward or self.held is not None:
             reward = mdp.reward * (self.gamma if self.discounts_reward else 1) + extra
             mdp = replace(mdp, reward=reward, written=None)

@@ -106,7 +106,7 @@ def as_given(numbers: Mapping[int, Typed]) -> Given:
 
 
 def read_given(text: str, scenario: Scenario, selected: int | None = None) -> Given:
-    """A `state,value` table, state=value pairs, a grid of numbers, or the selected state's value."""
+    """A `state,value` table, state=value pairs, a grid of numbers, or the selected value."""
     names, faults, numbers = scenario.mdp.states, Faults(), {}
     if has_header(text, ("state", "value")):
         pairs = list(read_values(text).items())
@@ -138,11 +138,13 @@ def _unnamed(text: str, scenario: Scenario, selected: int | None) -> list[tuple[
         if grid and len(tokens) == grid.cells.state_at.size:  # with numbers in the walls too
             return [
                 (names[s], token)
-                for s, token in zip(grid.cells.state_at.flat, tokens, strict=True)
+                for s, token in zip(grid.cells.state_at.ravel().tolist(), tokens, strict=True)
                 if s >= 0
             ]
         if len(tokens) == len(live := scenario.mdp.whole.states):
-            return [(names[state], token) for state, token in zip(live, tokens, strict=True)]
+            return [
+                (names[state], token) for state, token in zip(live.tolist(), tokens, strict=True)
+            ]
     if selected is not None and not re.search(r"\d[\s;]+-?[\d.]", plain(text)):
         return [(names[selected], text)]
     raise InputError(

@@ -8,7 +8,7 @@ import numpy as np
 from bellman_tui.engine.backup import Estimate
 from bellman_tui.engine.sweeps import in_place, sweep
 from bellman_tui.explain.tree import FORMS, Branch, Tree, grow
-from bellman_tui.model.numbers import gaps
+from bellman_tui.model.numbers import Array, gaps
 from bellman_tui.render.numbers import Numbers
 from bellman_tui.render.text import plain
 from bellman_tui.render.working import Writer
@@ -65,7 +65,8 @@ def explain(diagnosis: Diagnosis, digits: int, first_sweep: int = 0) -> list[str
     worst = wrong[gaps(values, given.values)[wrong].argmax()]
     lines = [
         f"{len(wrong):,} of {len(values):,} differ{'s' * (len(wrong) == 1)} from {goal}: for "
-        f"{names[given.states[worst]]} you have {given.values[worst]:.10g}, not {numbers.brief(values[worst])}."
+        f"{names[given.states[worst]]} you have {given.values[worst]:.10g}, "
+        f"not {numbers.brief(values[worst])}."
     ]
     if not diagnosis.fits:
         searched = len(names) <= MOST_STATES
@@ -82,12 +83,10 @@ def explain(diagnosis: Diagnosis, digits: int, first_sweep: int = 0) -> list[str
 
 
 def _furthest_off(diagnosis: Diagnosis, numbers: Numbers) -> list[str]:
-    """Where the given values fit their own equations worst. Right values fill in for missing ones."""
-    backup, given, v = (
-        diagnosis.right.problem.backup,
-        diagnosis.given,
-        diagnosis.right_values.copy(),
-    )
+    """Where the given values fit their own equations worst. Right values fill any gaps."""
+    backup = diagnosis.right.problem.backup
+    given = diagnosis.given
+    v = diagnosis.right_values.copy()
     if diagnosis.right.sweeps is None:
         v[given.states] = given.values
         v[backup.mdp.terminal] = 0
@@ -121,14 +120,14 @@ def parting(right: Calculation, yours: Calculation, numbers: Numbers) -> list[st
         if len(differing):
             state = int(differing[0])
             trees = [_tree(each, v, state) for each, v in zip(both, before, strict=True)]
-            term, workings = _first_difference(*trees, numbers)
+            term, workings = _first_difference(trees[0], trees[1], numbers)
             where = f"They part in sweep {count}, at {right.problem.mdp.states[state]}, {term}:"
             return [where, f"  right: {workings[0]}", f"  yours: {workings[1]}"]
         before = list(after)
     return [f"Every term agrees up to sweep {most}; the sweeps after it are what is missing."]
 
 
-def _tree(calculation: Calculation, v: np.ndarray, state: int) -> Tree:
+def _tree(calculation: Calculation, v: Array, state: int) -> Tree:
     backup = calculation.problem.backup
     estimate = Estimate("v", np.where(backup.mdp.terminal, 0, v))
     if calculation.order == "in-place" and state:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from textual import events
@@ -23,7 +24,9 @@ from bellman_tui.ui import filing, keys, looks, stepping, teaching
 from bellman_tui.ui.board import Board
 from bellman_tui.ui.desk import Desk
 from bellman_tui.ui.dialogs import Dialog, Prompt
+from bellman_tui.workbench.jobs import Job
 
+SOLVER = "bellman_tui.engine.solver.solve"
 PATIENCE = 0.03  # seconds
 HINT = "Press space to sweep, and arrows to pick a state."
 INVITATION = " New here? t starts the lessons."
@@ -63,6 +66,8 @@ class BellmanApp(App[None]):
 
     def on_mount(self) -> None:
         self.set_interval(0.4, self._watch_file)
+        # Start-up does without the solver; load it while the learner reads the first screen.
+        self.set_timer(0.2, partial(Job, partial(import_module, SOLVER), lambda: None, 0))
         with self.acting():
             self.first()
 
@@ -207,6 +212,7 @@ def run(
             "the app needs a terminal; `solve` and `explain` print their answers without one"
         )
     gc.freeze()  # so that no key waits for a collection of everything imported
+    gc.enable()
     try:
         app.run()
     finally:

@@ -62,7 +62,7 @@ def settings_menu(desk: Desk) -> None:
     settings, display = desk.bench.frame.settings, desk.bench.display
 
     def set_digits(text: str) -> None:
-        display.digits = int(str(DIGITS.parse(text)))
+        display.digits = DIGITS.parse(text)
 
     items = [
         Item(
@@ -87,7 +87,7 @@ def settings_menu(desk: Desk) -> None:
 
 def ask_gammas(desk: Desk) -> None:
     def choose(text: str) -> None:
-        gammas = tuple(float(str(SETTINGS["gamma"].parse(each))) for each in _listed(text))
+        gammas = tuple(SETTINGS["gamma"].parse(each) for each in _listed(text))
         if len(gammas) > 6:
             raise InputError("at most six fit side by side")
         desk.bench.display.gammas = gammas
@@ -195,10 +195,8 @@ def _cell_items(desk: Desk) -> list[Item]:
     assert grid
     row, column = int(grid.cells.row[state]), int(grid.cells.column[state])
     cell, (rows, columns) = edits.cell_at(scenario, row, column), grid.cells.state_at.shape
-    terminal, reward = (
-        cell.get("terminal", False),
-        cell.get("reward", edits.rule_value(scenario, "step_reward")),
-    )
+    terminal = cell.get("terminal", False)
+    reward = cell.get("reward", edits.rule_value(scenario, "step_reward"))
     items = [
         _typed(
             desk,
@@ -225,11 +223,9 @@ def _cell_items(desk: Desk) -> list[Item]:
             verb = "remove it" if grid.symbol(row + down, column + right) == WALL else "build one"
             items.append(Item(f"wall {side}", verb, "", partial(_edit, desk, change)))
     for key, about in edits.GRID_RULES.items():
-        now, name = (
-            edits.rule_value(scenario, key),
-            {"sideways": "slip sideways", "random": "slip at random"}.get(
-                key, key.replace("_", " ")
-            ),
+        now = edits.rule_value(scenario, key)
+        name = {"sideways": "slip sideways", "random": "slip at random"}.get(
+            key, key.replace("_", " ")
         )
         if key == "reward_timing":
             other = partial(

@@ -74,13 +74,11 @@ class Prompt(Dialog):
     ) -> None:
         super().__init__()
         self.keys = keys
-        self.question, self.then, self.value, self.hint, self.fault = (
-            question,
-            then,
-            value,
-            hint,
-            fault,
-        )
+        self.question = question
+        self.then = then
+        self.value = value
+        self.hint = hint
+        self.fault = fault
 
     def compose(self) -> ComposeResult:
         if self.hint:

@@ -1,4 +1,4 @@
-"""The one table of keys. The bindings, the footer, the help, the palette and the docs come from it."""
+"""The one table of keys. The footer, the help, the palette and the docs come from it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,7 +14,7 @@ from bellman_tui.render.views.table import VIEWS
 from bellman_tui.ui import choosing, filing, stepping, teaching
 from bellman_tui.ui.desk import Desk
 from bellman_tui.ui.dialogs import Item, Page
-from bellman_tui.workbench import iterating, setting_up, sweeping
+from bellman_tui.workbench import iterating, sweeping
 
 
 class Key(NamedTuple):
@@ -120,7 +120,7 @@ GROUPS = {
             "b",
             "back",
             "Back: undo the last step, setting or edit",
-            lambda d: (d.play(False), d.later(d.bench.back, "b")),
+            stepping.back,
         ),
         Key("B", "forward", "Forward again", lambda d: d.later(d.bench.forward, "B")),
         Key(
@@ -133,7 +133,7 @@ GROUPS = {
             "r",
             "reset",
             "Reset the values, keeping the settings",
-            lambda d: (d.stop(), d.do(setting_up.reset)),
+            stepping.reset,
         ),
     ],
     "Move": [

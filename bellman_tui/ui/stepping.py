@@ -62,6 +62,16 @@ def back_up_here(desk: Desk) -> None:
     actions(f"Which action in {mdp.states[state]}?", state, partial(outcomes))
 
 
+def back(desk: Desk) -> None:
+    desk.play(False)
+    desk.later(desk.bench.back, "b")
+
+
+def reset(desk: Desk) -> None:
+    desk.play(False)
+    desk.do(setting_up.reset)
+
+
 def toggle_play(desk: Desk) -> None:
     bench = desk.bench
     if (

@@ -1,7 +1,7 @@
 """The workbench: the history, where the learner is looking, and how things are shown."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bellman_tui.engine.learning.learner import Update
@@ -83,7 +83,8 @@ class Bench:
                 path += (update.next_pair - mdp.pairs(int(mdp.next_state[outcome])).start,)
             form = FORMS[f"{frame.learner.kind}-{frame.learner.kind}"]
             at = self.cursor if form.root == "v" or self.cursor[:1] == path[:1] else ()
-            return grow(*frame.learner.leaves(update), self.state, form, at, sampled=path)
+            tree = grow(*frame.learner.leaves(update), self.state, form, at, sampled=path)
+            return replace(tree, now=update.old)
         form, fresh = FORMS[self.display.form], frame.place if frame.in_place else 0
         return grow(
             frame.backup,

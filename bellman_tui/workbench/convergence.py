@@ -1,5 +1,6 @@
 """Where a run of sweeps is going, and how fast. These replay the ordinary commands."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -34,7 +35,30 @@ class Trace:
     bound: Array | None  # γᵏ · Δ₁ / (1 - γ)
     values: Array  # a column for each state, or just one for the state asked for
     optimal_from: int | None  # every greedy action is optimal from this sweep on
-    close_at: int | None  # the error is below θ from this sweep on
+
+
+class _Moment(NamedTuple):
+    estimate: Estimate
+    delta: float
+    error: float
+
+
+def _run(
+    backup: Backup, estimate: Estimate, order: str, theta: float, at_least: int = 1
+) -> Iterator[_Moment]:
+    """The start, then each sweep until both the change and the error are below θ."""
+    found = truth(backup)
+    goal = Estimate.of(estimate.kind, backup, found.values).table
+    limit = max(_limit(backup) if np.isfinite(found.values).all() else 100, at_least)
+    delta = np.nan
+    for done in range(limit + 1):
+        error = distance(estimate.table, goal)
+        yield _Moment(estimate, delta, error)
+        if done >= at_least and (not delta or (delta < theta and error < theta + found.error)):
+            return
+        report(f"Sweep {done + 1:,}")
+        before, estimate = estimate, sweep(backup, estimate, order)
+        delta = distance(before.table, estimate.table)
 
 
 def _from(good: list[bool]) -> int | None:
@@ -44,32 +68,24 @@ def _from(good: list[bool]) -> int | None:
 def trace(
     backup: Backup, estimate: Estimate, order: str, theta: float, state: int | None, at_least: int
 ) -> Trace:
-    mdp, gamma, limit = backup.mdp, float(backup.gamma), _limit(backup)
-    found, best = truth(backup), Backup(mdp, gamma)
-    goal = Estimate.of(estimate.kind, backup, found.values).table
-    optimal = tied_for_best(
-        best.q_from_v(truth(best).values, mdp.whole), mdp.whole, truth(best).error
-    )
-    if not np.isfinite(found.values).all():
-        limit = 100
-    deltas, errors, values, greedy_ok = [np.nan], [], [], []
-    while True:
-        errors.append(distance(estimate.table, goal))
-        values.append(estimate.v(backup, None if state is None else np.array([state])))
-        greedy = tied_for_best(estimate.q(backup, mdp.whole), mdp.whole, estimate.error)
+    mdp, gamma = backup.mdp, float(backup.gamma)
+    best = truth(Backup(mdp, gamma))
+    optimal = tied_for_best(backup.q_from_v(best.values, mdp.whole), mdp.whole, best.error)
+    deltas, errors, values, greedy_ok = [], [], [], []
+    for now, delta, error in _run(backup, estimate, order, theta, at_least):
+        deltas.append(delta)
+        errors.append(error)
+        values.append(now.v(backup, None if state is None else np.array([state])))
+        greedy = tied_for_best(now.q(backup, mdp.whole), mdp.whole, now.error)
         greedy_ok.append(not (greedy & ~optimal).any())
-        done = len(errors) - 1
-        there = deltas[-1] < theta and (errors[-1] < theta + found.error or deltas[-1] == 0)
-        if done >= at_least and (there or done >= limit):
-            break
-        report(f"Sweep {done + 1:,}", done / max(limit, at_least))
-        before, estimate = estimate, sweep(backup, estimate, order)
-        deltas.append(distance(before.table, estimate.table))
     bound = gamma ** np.arange(len(deltas)) * deltas[1] / (1 - gamma) if gamma < 1 else None
-    close_at = _from([error < theta + found.error for error in errors])
-    return Trace(
-        np.array(deltas), np.array(errors), bound, np.array(values), _from(greedy_ok), close_at
-    )
+    return Trace(np.array(deltas), np.array(errors), bound, np.array(values), _from(greedy_ok))
+
+
+def sweeps_needed(backup: Backup, estimate: Estimate, order: str, theta: float) -> int | None:
+    """To bring the error below θ; None if the study gave up."""
+    close = theta + truth(backup).error
+    return _from([moment.error < close for moment in _run(backup, estimate, order, theta)])
 
 
 class Cost(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 from bellman_tui.engine.backup import Estimate
 from bellman_tui.engine.improvement import improve as improved
 from bellman_tui.engine.truth import TOLERANCE
+from bellman_tui.model.names import counted
 from bellman_tui.model.numbers import floats
 from bellman_tui.workbench.frame import Change, Command, Cycle, Frame, Plan
 from bellman_tui.workbench.sweeping import MOST_SWEEPS, jump, sweep
@@ -35,7 +36,7 @@ def improve(frame: Frame) -> Frame:
         if settings == frame.settings:
             return replace(frame, cycle=cycle, change=Change(note))
         return frame.departing(Change(note), settings=settings, cycle=cycle)
-    states = f"{count:,} state{'s' * (count > 1)}"
+    states = counted(count, "state")
     note = f"Improved the policy in {states} (•). View 6 compares their Q; c evaluates."
     if step.by_loops:
         note = f"No Q was better, but the loops show a better policy in {states} (•)."

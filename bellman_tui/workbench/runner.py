@@ -23,7 +23,7 @@ class Runner:
         self._waiting: deque[tuple[str, Callable[[], Arrival]]] = deque()
 
     def submit(self, name: str, work: Callable[[], Arrival]) -> None:
-        """Do `work` in its turn. A key that is held down while its last press is at work is dropped."""
+        """Do `work` in its turn. A repeat of a key that is still at work is dropped."""
         if self.job and name and name == (self._waiting[-1][0] if self._waiting else self._name):
             return
         self._waiting.append((name, work))

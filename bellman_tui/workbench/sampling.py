@@ -12,6 +12,7 @@ from bellman_tui.engine.learning.linear import ALPHA, semi_gradient_sweep
 from bellman_tui.engine.learning.returns import Sampler
 from bellman_tui.engine.truth import truth
 from bellman_tui.model.errors import InputError
+from bellman_tui.model.names import counted
 from bellman_tui.model.policy import deterministic
 from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Move
@@ -59,7 +60,7 @@ def _story(learner: Learner) -> str:
     if learner.over:
         last = learner.episodes[-1]
         how = "was cut" if last.cut else "ended"
-        return f"Episode {len(learner.episodes):,} {how} after {last.moves:,} move{'s' * (last.moves > 1)}."
+        return f"Episode {len(learner.episodes):,} {how} after {counted(last.moves, 'move')}."
     state = mdp.states[int(mdp.pair_state[move.pair])]
     where = f"{state}, {mdp.action_name(move.pair)} → {mdp.next_name(move.outcome)}"
     return f"Move {len(learner.path)}: {where}, reward {move.reward:g}."

@@ -57,7 +57,7 @@ def reset(frame: Frame) -> Frame:
     return _afresh(frame, "Back to the starting values. b undoes this.")
 
 
-def configure(frame: Frame, **raw: object) -> Frame:
+def configure(frame: Frame, /, **raw: object) -> Frame:
     """Change settings. The estimate stays, unless it is now of another kind."""
     old, new = frame.settings, frame.settings.change(**raw)
     if (old.method, new.method, new.backup) == ("policy-iteration", old.method, "optimality"):
@@ -87,10 +87,9 @@ def configure(frame: Frame, **raw: object) -> Frame:
             else "Values that were not numbers restart from 0"
         )
         after = after.departing(Change(f"{note} {kept}."), estimate, cycle=cycle)
-    renewed = new.method != old.method and not (
-        method.table is frame.learner is frame.weights is None
-    )
-    if renewed or (frame.learner and (new.seed, new.features) != (old.seed, old.features)):
+    sampled = method.table or method_named(old.method).table
+    reseeded = frame.learner and (new.seed, new.features) != (old.seed, old.features)
+    if (new.method != old.method and sampled) or reseeded:
         return _equipped(after.departing(after.change, finite(after.estimate)))
     return after
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from bellman_tui.formats import save as saving
 from bellman_tui.formats.document import to_document, written
 from bellman_tui.formats.load import load
 from bellman_tui.model.scenario import Origin, Scenario
@@ -43,8 +42,10 @@ class Source:
 
     def save(self, frame: Frame, path: Path) -> None:
         """Write the model. It keeps its own γ; one that had none takes the current γ."""
+        from bellman_tui.formats.save import save
+
         scenario = frame.scenario
         data = dict(to_document(scenario))
         if scenario.gamma_assumed or "gamma" not in data:
             data["gamma"] = written(frame.settings.gamma)
-        self.adopt(scenario, saving.save(replace(scenario, document=data), path, self.origin))
+        self.adopt(scenario, save(replace(scenario, document=data), path, self.origin))

@@ -76,7 +76,10 @@ def test_a_cut_is_not_an_ending(method):
 
 
 def test_homework_episodes_by_hand():
-    rows = "C1,study,C2,-2\nC2,study,C3,-2\nC3,study,Sleep,10\nC2,study,C3,-2\nC3,pub,C2,1\nC2,sleep,Sleep,0\n"
+    rows = (
+        "C1,study,C2,-2\nC2,study,C3,-2\nC3,study,Sleep,10\n"
+        "C2,study,C3,-2\nC3,pub,C2,1\nC2,sleep,Sleep,0\n"
+    )
     Path("moves.csv").write_text("state,action,next_state,reward\n" + rows)
 
     def learnt(method):

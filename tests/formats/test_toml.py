@@ -28,7 +28,10 @@ def fault(text, name="model.toml"):
 
 
 def test_grid_rules():
-    text = 'gamma = "1/2"\n[grid]\nmap = "S#\\n.G"\nstep_reward = -1\nbump_reward = -3\nslip = {sideways = 0.2}\n'
+    text = (
+        'gamma = "1/2"\n[grid]\nmap = "S#\\n.G"\nstep_reward = '
+        "-1\nbump_reward = -3\nslip = {sideways = 0.2}\n"
+    )
     model = naive.as_table(loaded(text + "[grid.cells]\nG = {reward = 5, terminal = true}").mdp)
     assert list(model) == ["r0c0", "r1c0", "r1c1"]
     assert model["r0c0"]["up"] == [(1, "r0c0", -3)]
@@ -36,7 +39,10 @@ def test_grid_rules():
 
 
 def test_outcomes_merge_only_with_the_same_reward():
-    rows = '[["a","x","b",0.25,1], ["b","x","b",1,0], ["a","x","b",0.5,2], ["a","x","b",0.25,1], ["a","x","a",0,9]]'
+    rows = (
+        '[["a","x","b",0.25,1], ["b","x","b",1,0], ["a","x","b",0.5,2], '
+        '["a","x","b",0.25,1], ["a","x","a",0,9]]'
+    )
     assert naive.as_table(loaded(f"[graph]\ntransitions = {rows}").mdp) == {
         "a": {"x": [(0.5, "b", 1), (0.5, "b", 2)]},
         "b": {},
@@ -53,7 +59,8 @@ def test_long_fractions_stay_exact():
 def test_all_faults_of_a_graph_at_once():
     message = fault(
         'gama = 1\ngamma = 1.5\n[graph]\nterminal = ["done"]\n'
-        'transitions = [["a","x","dnoe",1,0], ["a","y","a",0.5,0], ["a","z","done",1,nan], ["a","w"]]'
+        'transitions = [["a","x","dnoe",1,0], ["a","y","a",0.5,0], '
+        '["a","z","done",1,nan], ["a","w"]]'
     )
     assert message.startswith("model.toml: ")
     for part in (

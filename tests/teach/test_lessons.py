@@ -87,10 +87,8 @@ async def test_drills_hide_ask_and_reveal(name):
         model = naive.as_table(app.frame.mdp)
         await app.press("d")
         for kind in "next", "q", "best", "return":
-            v, gamma = (
-                dict(zip(app.frame.mdp.states, app.frame.v, strict=True), end=0),
-                app.frame.settings.gamma,
-            )
+            v = dict(zip(app.frame.mdp.states, app.frame.v, strict=True), end=0)
+            gamma = app.frame.settings.gamma
             q = {a: naive.q(model, gamma, v, app.selected, a) for a in model[app.selected]}
             assert "?" in app.text.split("Drill")[0]
             assert "◀ max" not in app.text

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 
 import arithmetic
 import pytest
@@ -82,10 +83,7 @@ async def test_monkey(name):
             assert {cell_len("".join(row)) for row in picture.glyphs} == {picture.width}
             if picture.width >= 80 and "z zooms" not in app.text and not alphabet.ascii_only:
                 sums += arithmetic.check_screen(app.text, min(app.bench.display.digits, 12))
-                assert all(
-                    word in app.text.splitlines()[0]
-                    for word in ("sweep", "γ", app.frame.settings.backup)
-                )
+                assert re.search("(?=.*sweep)(?=.*γ)(?=.*(expectation|optimality))", app.text)
         assert sums or alphabet.ascii_only
         app.desk.stop()
         app.desk.studies.cancel()

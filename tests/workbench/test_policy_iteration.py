@@ -29,7 +29,7 @@ def test_any_start_ends_at_the_optimum(evaluation, seed):
 
 
 def test_a_stable_policy_is_not_enough():
-    """After one sweep the quick 1 looks best and stays so for a while; the slow 0.5s are worth 50."""
+    """The quick 20 looks best for dozens of sweeps, but the slow halves add up to 50."""
     model = {
         "s": {"quick": [(1, "end", 20)], "slow": [(1, "t", 0)]},
         "t": {"stay": [(1, "t", 0.5)]},
@@ -57,4 +57,4 @@ def test_the_bound_is_a_bound_and_tight_on_one_loop():
     frame = setting_up.start(naive.scenario({"s": {"a": [(1, "s", 1)]}}, 0.5))
     trace = convergence.trace(frame.backup, frame.estimate, "synchronous", 0.01, None, 1)
     assert trace.error[:4].tolist() == trace.bound[:4].tolist() == [2, 1, 0.5, 0.25]
-    assert trace.close_at == 8
+    assert convergence.sweeps_needed(frame.backup, frame.estimate, "synchronous", 0.01) == 8

@@ -21,4 +21,4 @@ def semi_gradient_sweep(backup: Backup, features: Array, weights: Array, alpha: 
     weights = weights + alpha * errors @ features / len(backup.mdp.whole.states)
     if np.abs(weights).max() > LARGEST:
         raise InputError(f"the weights have diverged past {LARGEST:g}")
-    return weights
+    return np.asarray(weights)

@@ -33,10 +33,8 @@ class Block:
 
     def evaluate(self, v: Array, out: Array) -> None:
         if self.choice is not None:  # copied only now, as the last improvement needs no sweeps
-            self.policy_matrix, self.policy_reward = (
-                self.matrix[self.choice],
-                self.reward[self.choice],
-            )
+            self.policy_matrix = self.matrix[self.choice]
+            self.policy_reward = self.reward[self.choice]
             self.choice = None
         out[self.place] = self._q(self.policy_matrix, self.policy_reward, v)
 

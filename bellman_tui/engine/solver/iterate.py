@@ -14,7 +14,8 @@ from functools import partial
 
 import numpy as np
 
-from bellman_tui.engine.solver.schedule import Block, Schedule, schedule
+from bellman_tui.engine.solver.block import Block
+from bellman_tui.engine.solver.schedule import Schedule, schedule
 from bellman_tui.engine.truth import allowed_error
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array

@@ -80,7 +80,7 @@ def _sparse(matrix: csr_array, rewards: Array) -> Array:
                 v = v + size * bicgstab(matrix, left / size, rtol=1e-15, maxiter=40)[0]
                 left = rewards - matrix @ v
                 if np.abs(left).max() <= 1e-14 * magnitude(v):
-                    return v
+                    return np.asarray(v)
                 if not np.abs(left).max() < size / 10:
                     break
     options = {"SymmetricMode": True}  # diagonally dominant, so it needs no pivoting

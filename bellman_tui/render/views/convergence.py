@@ -1,33 +1,55 @@
 """The convergence view: the whole run of sweeps, past and to come, with the present marked."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from bellman_tui.model.errors import InputError
+from bellman_tui.model.names import counted
 from bellman_tui.render.canvas import Canvas
 from bellman_tui.render.chart import Series, chart
 from bellman_tui.render.numbers import rough
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, aligned, bar, counted, shorten, width
+from bellman_tui.render.text import Line, aligned, bar, shorten, width
 from bellman_tui.render.views.backup import scroll
-from bellman_tui.workbench.convergence import EVERY_STATE_UP_TO, Trace, policy_iteration_cost, trace
+from bellman_tui.workbench.convergence import (
+    EVERY_STATE_UP_TO,
+    Trace,
+    policy_iteration_cost,
+    sweeps_needed,
+    trace,
+)
+from bellman_tui.workbench.jobs import Pending
 
 
-def _trace(scene: Scene, order: str, follow: bool = False) -> Trace:
-    """With `follow`, it reaches the present sweep and has the selected state's values."""
+def _trace(scene: Scene) -> Trace:
+    """It reaches the present sweep, and has the selected state's values."""
     frame = scene.bench.frame
     if frame.learner or frame.weights is not None:
         raise InputError("this view is of exact sweeps; view 5 has this method's curves")
     state = None if scene.mdp.size <= EVERY_STATE_UP_TO else scene.state
-    question = frame.backup, frame.origin[1], order, scene.settings.theta, state
+    question = frame.backup, frame.origin[1], scene.settings.order, scene.settings.theta, state
     found, done = scene.studies.get(trace, *question, 1), frame.sweep - frame.origin[0]
-    if follow and done >= len(found.error):
+    if done >= len(found.error):
         return scene.studies.get(trace, *question, 2 ** done.bit_length())
     return found
 
 
+def _costs(scene: Scene) -> Iterator[tuple[str, int | None, str]]:
+    """Each way's name, its backups, and how they were spent. Raises Pending part of the way."""
+    frame, settings, start = scene.bench.frame, scene.settings, scene.bench.frame.origin[1]
+    for order in "synchronous", "in-place":
+        sweeps = scene.studies.get(sweeps_needed, frame.backup, start, order, settings.theta)
+        backups = sweeps and sweeps * len(scene.mdp.whole.states)
+        yield order.replace("-", " "), backups, counted(sweeps or 0, "sweep")
+    cost = scene.studies.get(policy_iteration_cost, scene.scenario, settings, frame.policy, start)
+    how = counted(cost.rounds, "round") + f", {counted(cost.solves, 'solve')}" * bool(cost.solves)
+    yield "policy iter.", cost.backups, how + ", to V*" * bool(frame.backup.policy)
+
+
 def facts_panel(scene: Scene, room: int, height: int) -> Panel:
     frame, settings = scene.bench.frame, scene.settings
-    mine, first = _trace(scene, settings.order, follow=True), frame.origin[0]
+    mine, first = _trace(scene), frame.origin[0]
     k = frame.sweep - first
     now = f"Sweep {frame.sweep}: error {rough(mine.error[k])}"
     now += f", Δ {rough(mine.delta[k])}" * bool(k)
@@ -37,20 +59,15 @@ def facts_panel(scene: Scene, room: int, height: int) -> Panel:
     else:
         greedy = f"Greedy policy is optimal from sweep {first + mine.optimal_from}."
     lines = prose([[(now, "")], [(greedy, "accent")]], room)
-    lines += [[]] * (height - len(lines) > 5)  # type: ignore[arg-type]
+    lines += [[]] * (height - len(lines) > 5)
     lines += prose([[(f"Backups to come within θ = {rough(settings.theta)}:", "dim")]], room)
 
-    live, costs = len(scene.mdp.whole.states), []
-    for order in "synchronous", "in-place":
-        sweeps = _trace(scene, order).close_at
-        costs.append(
-            (order.replace("-", " "), sweeps and sweeps * live, counted(sweeps or 0, "sweep"))
-        )
-    cost = scene.studies.get(
-        policy_iteration_cost, scene.scenario, settings, frame.policy, frame.origin[1]
-    )
-    how = counted(cost.rounds, "round") + f", {counted(cost.solves, 'solve')}" * bool(cost.solves)
-    costs.append(("policy iter.", cost.backups, how + ", to V*" * bool(frame.backup.policy)))
+    costs: list[tuple[str, int | None, str]] = []
+    waiting: Line = []
+    try:
+        costs.extend(_costs(scene))
+    except Pending as progress:
+        waiting = [(f"{progress} ", "accent"), ("Esc cancels.", "dim")]
     rows = [
         [
             (name, ""),
@@ -60,16 +77,17 @@ def facts_panel(scene: Scene, room: int, height: int) -> Panel:
         for name, count, how in costs
     ]
     table: list[Line] = aligned(rows, "<><", 1)
-    most, spare = max(count or 0 for _, count, _ in costs) or 1, room - width(table[0]) - 1
+    most = max([1, *(count or 0 for _, count, _ in costs)])
+    spare = room - max(map(width, table), default=0) - 1
     lines += [
         [*line, (" " + bar((count or 0) / most, spare), "p")] if spare > 2 else line
         for line, (_, count, _) in zip(table, costs, strict=True)
     ]
-    return Panel([("Convergence", "")], Canvas.of(lines))
+    return Panel([("Convergence", "")], Canvas.of([*lines, waiting] if waiting else lines))
 
 
 def plot_panel(scene: Scene, room: int, height: int) -> Panel:
-    frame, found = scene.bench.frame, _trace(scene, scene.settings.order, follow=True)
+    frame, found = scene.bench.frame, _trace(scene)
     sweeps = frame.origin[0] + np.arange(len(found.error))
     series = (
         [Series("γ bound", "gamma", sweeps, found.bound, "b")] if found.bound is not None else []

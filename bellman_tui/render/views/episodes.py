@@ -4,6 +4,7 @@ import numpy as np
 
 from bellman_tui.engine.learning.learner import Learner
 from bellman_tui.engine.learning.returns import Sampler, returns
+from bellman_tui.model.names import counted
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.canvas import Canvas
 from bellman_tui.render.chart import Series, chart, histogram
@@ -11,7 +12,7 @@ from bellman_tui.render.diagram import diagram_panel
 from bellman_tui.render.formula import coloured
 from bellman_tui.render.numbers import read, rough, subscript
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, aligned, bar, counted, joined, shorten, width, window
+from bellman_tui.render.text import Line, aligned, bar, joined, shorten, width, window
 from bellman_tui.render.working import shown, total
 
 
@@ -35,14 +36,18 @@ def upper_panel(scene: Scene, room: int, height: int) -> Panel:
 
 
 def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
-    title, sampler, value = (
-        [(f"Returns from {scene.name}", "")],
-        _sampler(scene),
-        scene.numbers.value,
-    )
+    title = [
+        (f"Returns from {scene.name}", ""),
+        (" under π*" * (not scene.frame.backup.policy), "dim"),
+    ]
+    sampler = _sampler(scene)
+    value = scene.numbers.value
     if not sampler or not sampler.returns:
         policy = "the policy" if scene.frame.backup.policy else "an optimal policy"
-        text = f"A value is the mean return of episodes that follow {policy}. n makes a move, space finishes an episode, and c runs hundreds."
+        text = (
+            f"A value is the mean return of episodes that follow {policy}. n makes "
+            "a move, space finishes an episode, and c runs hundreds."
+        )
         return Panel(title, Canvas.of(prose([[(text, "dim")]], room)))
     true, error = float(sampler.table[sampler.start]), sampler.standard_error
     line: Line = [
@@ -127,17 +132,15 @@ def _return_panel(
     heads = ["t", "", "γᵗ", "", "", "r", "", "term", "  Gₜ", "", "r + γ Gₜ₊₁"]
     rows = [[(head, "dim") for head in heads]]
     for t in steps:
-        weight, reward, term, g = (
-            numbers.brief(gamma**t),
-            numbers.given(rewards[t]) if t < count else numbers.value(rewards[t]),
-            numbers.value(terms[t]),
-            numbers.value(backwards[t]),
-        )
+        weight = numbers.brief(gamma**t)
+        reward = numbers.given(rewards[t]) if t < count else numbers.value(rewards[t])
+        term = numbers.value(terms[t])
+        g = numbers.value(backwards[t])
         row = [
             (str(t), "dim"),
             (shorten(names[t], room // 6), ""),
             (weight, "gamma"),
-            (bar(gamma**t, room // 12), "gamma"),
+            (bar(gamma**t, room // 9), "gamma"),
         ]
         row += [
             ("×", "dim"),

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bellman_tui.engine.backup import Backup
+from bellman_tui.model.names import counted
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.canvas import Canvas
 from bellman_tui.render.chart import Series, chart
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, aligned, counted, shorten, truncate, window
+from bellman_tui.render.text import Line, aligned, shorten, truncate, window
 from bellman_tui.render.value_grid import draw_grid
 from bellman_tui.render.value_pane import state_rows, which_states
 from bellman_tui.render.values import Values
@@ -94,7 +95,7 @@ def side_by_side_panel(scene: Scene, room: int, height: int) -> Panel:
     rows, columns = grid.cells.state_at.shape if grid else (height, room)
     if (
         2 * rows < height
-        and columns * (max(values.number_width for values in pictures) + 2) <= each
+        and columns * (max(values.number_width for values in pictures) + 1) <= each
     ):
         canvas = Canvas(room, height)
         tall = min(height - 1, 3 * rows)

@@ -47,7 +47,10 @@ def solution_panel(scene: Scene, room: int, height: int) -> Panel:
         )
         lines.append([(f"The iterate is up to {rough(distance(now, direct))} away.", "")])
     if not system.backup.policy:
-        text = "Max is not linear, so no one P fits: this P is of the policy that is greedy now, and gives V* only if that is optimal."
+        text = (
+            "Max is not linear, so no one P fits: this P is of the policy that "
+            "is greedy now, and gives V* only if that is optimal."
+        )
         lines.append([(text, "accent")])
     if scene.mdp.ends.any():
         text = (
@@ -119,7 +122,7 @@ def _equation(scene: Scene, system: System, index: int, direct: Array | None, ro
 def _matrix(
     scene: Scene, system: System, indices: range, at: int, direct: Array | None, room: int
 ) -> tuple[list[Line], str]:
-    """R, a window on P under the values that it multiplies, and R + γPV beside the current value."""
+    """R, a window on P under the values that it multiplies, and R + γPV beside the value now."""
     numbers, letter, gamma = scene.numbers, system.kind.upper(), formats.gamma(system.backup.gamma)
     rows = {i: system.row(i) for i in indices}
     needed = sorted({*indices, *(j for row in rows.values() for j in row.entries)})

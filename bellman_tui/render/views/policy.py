@@ -28,18 +28,19 @@ def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
     title = [(f"Why not this one, in {scene.name}?", "")]
     if pair is None:
         return Panel(title, Canvas.of(prose([[("A terminal state has no actions.", "dim")]], room)))
-    part, pairs, numbers = (
-        mdp.part([scene.state]),
-        mdp.pairs(scene.state),
-        Numbers(scene.display.digits, floor=scene.numbers.floor),
-    )
+    part = mdp.part([scene.state])
+    pairs = mdp.pairs(scene.state)
+    numbers = Numbers(scene.display.digits, floor=scene.numbers.floor)
     q, at = frame.estimate.q(frame.backup, part), pair - pairs.start
     tied, best = tied_for_best(q, part, frame.estimate.error), int(np.argmax(ranked(q)))
     name, rival = mdp.action_name(pair), mdp.action_name(pairs[best])
     if tied[at]:
         answer = f"By the values now, {name} {'ties for' if tied.sum() > 1 else 'is the'} best."
     else:
-        answer = f"By the values now, {name} earns {_gap(numbers, q[best], q[at])[0][0]} less than {rival}."
+        answer = (
+            f"By the values now, {name} earns "
+            f"{_gap(numbers, q[best], q[at])[0][0]} less than {rival}."
+        )
     above = prose([[(answer, "accent")]], room)
     listed = window(len(pairs), max(height - len(above) - 1, 1), at)
     rows = [[("", ""), ("action", "dim"), ("π", "pi"), ("Q", "q"), ("gap", "dim"), ("", "")]]
