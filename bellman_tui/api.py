@@ -1,5 +1,6 @@
 """Solving and exploring from Python. The command line is built on these too."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from html import escape
@@ -76,7 +77,7 @@ class Solution(Answer):
 
 def _is_file(given: object) -> bool:
     return isinstance(given, Path) or (
-        isinstance(given, str) and (Path(given).is_file() or given.endswith(".csv"))
+        isinstance(given, str) and (os.path.isfile(given) or given.endswith(".csv"))
     )
 
 

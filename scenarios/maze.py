@@ -14,7 +14,7 @@ ABOUT = {
     "play, to watch value flood the corridors one cell a sweep. Parameters: size, seed, sideways.",
     "source": "Made for bellman-tui",
 }
-_ROOM = 9  # cells from one wall to the next
+_ROOM, _WALL = 21, 6  # in cells: from one wall to the next, and a wall's thickness
 
 
 def build(size: int = 316, seed: int = 0, sideways: Fraction = Fraction(1, 5)) -> Scenario:
@@ -31,10 +31,10 @@ def build(size: int = 316, seed: int = 0, sideways: Fraction = Fraction(1, 5)) -
     cells = np.full((size, size), "#")
     for first, second in zip(a[doors], b[doors], strict=True):
         (top, left), (bottom, right) = divmod(first, side), divmod(second, side)
-        rows = slice(top * _ROOM + 1, (bottom + 1) * _ROOM - 1)
-        columns = slice(left * _ROOM + 1, (right + 1) * _ROOM - 1)
+        rows = slice(top * _ROOM + 1, (bottom + 1) * _ROOM + 1 - _WALL)
+        columns = slice(left * _ROOM + 1, (right + 1) * _ROOM + 1 - _WALL)
         cells[rows, columns] = "."
-    middle = side // 2 * _ROOM + _ROOM // 2
+    middle = side // 2 * _ROOM + (_ROOM - _WALL) // 2
     cells[1, 1], cells[middle, middle] = "S", "G"
     grid = {
         "map": "".join("".join(row) + "\n" for row in cells.tolist()),

@@ -11,6 +11,11 @@ from bellman_tui.model.errors import InputError
 LARGEST_FILE = 256 * 2**20
 
 
+def as_path(name: str | Path) -> Path:
+    """With ~ expanded where it can be; Path's own method raises where it cannot."""
+    return Path(os.path.expanduser(name))
+
+
 def read_text(path: Path) -> str:
     """The file's text in whatever encoding it has, with its own line ends."""
     with path.open("rb") as file:

@@ -15,9 +15,11 @@ from bellman_tui.model.names import Cells, check_names
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.scenario import Grid, Scenario
 from bellman_tui.model.segments import offsets
+from bellman_tui.model.settings import Setting
 
 MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1), "stay": (0, 0)}
 FLOOR, WALL, START = ".", "#", "S"
+_TIMING = Setting("When a cell pays.", ("entering", "leaving"))
 
 
 def map_rows(text: str) -> list[list[str]]:
@@ -34,6 +36,8 @@ def map_rows(text: str) -> list[list[str]]:
 
 def from_grid(raw: Mapping[str, Any], faults: Faults) -> Scenario:
     spec = read(raw, GridSpec, "grid", faults)
+    with faults.at("grid.reward_timing"):
+        spec.reward_timing = _TIMING.parse(spec.reward_timing)
     slip = read(spec.slip, Slip, "grid.slip", faults)
     legend = {FLOOR: Cell(), WALL: Cell(), START: Cell()}
     legend |= {s: read(cell, Cell, f"grid.cells.{s}", faults) for s, cell in spec.cells.items()}

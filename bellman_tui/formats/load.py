@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from bellman_tui.formats.document import from_document
 from bellman_tui.formats.edits import GRID_RULES, is_map, set_rule
-from bellman_tui.formats.files import read_text
+from bellman_tui.formats.files import as_path, read_text
 from bellman_tui.formats.schema import parse_toml
 from bellman_tui.formats.sheet import has_header
 from bellman_tui.formats.tables import read_model
@@ -102,7 +102,7 @@ def load(source: str | Path, /, **parameters: object) -> Scenario:
                 return _build(_rules(name), parameters)
             scenario = read_toml(text, name)
         else:
-            path = Path(source).expanduser()
+            path = as_path(source)
             if not path.suffix and not path.exists():
                 hint = "it is not a file either; `bellman-tui list` shows the bundled ones"
                 raise InputError(f"{unknown('scenario', name, names)}; {hint}")

@@ -11,7 +11,7 @@ from typing import Any
 import tomlkit
 
 from bellman_tui.formats.document import to_document
-from bellman_tui.formats.files import read_text, write_new, write_text
+from bellman_tui.formats.files import as_path, read_text, write_new, write_text
 from bellman_tui.formats.load import BUNDLE
 from bellman_tui.model.errors import InputError, within
 from bellman_tui.model.scenario import Origin, Scenario
@@ -70,7 +70,7 @@ def _item(key: str, value: Any, depth: int) -> Any:
 
 def save(scenario: Scenario, path: Path, known: Origin | None = None) -> Origin:
     """Write the file. It may exist only if it is `known`, and unchanged since then."""
-    path = path.expanduser().absolute()
+    path = as_path(path).absolute()
     with within(path):
         if path.suffix.lower() != ".toml":
             raise InputError("a scenario file's name should end in .toml")

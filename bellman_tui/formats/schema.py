@@ -39,7 +39,7 @@ class GridSpec(Struct):
     bump_reward: Amount | None = None
     slip: dict[str, Any] = {}
     cells: dict[str, Any] = {}
-    reward_timing: Literal["entering", "leaving"] = "entering"
+    reward_timing: str = "entering"
     wind: list[int] = []
     stay: bool = False
 
@@ -91,6 +91,8 @@ def parse_toml(text: str) -> dict[str, Any]:
             hint = f" in: {line[:80]}"
             if re.search("[“”‘’]", line):
                 hint += ' (use straight quotes: ")'
+            elif "\xa0" in line:
+                hint += " (\\xa0 is a no-break space, as web pages have; type a plain one)"
             elif re.search(r"[=,]\s*(-?\d+[/%]|−)", line):
                 hint += ' (put a fraction, a percentage or a typeset minus in quotes: "1/3")'
             elif re.search(r"=\s*-?(\d+,|\.)\d", line):

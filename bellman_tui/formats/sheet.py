@@ -17,6 +17,7 @@ import numpy as np
 from bellman_tui.formats.graph import numbers
 from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
 from bellman_tui.model.mdp import EXACT_OUTCOMES
+from bellman_tui.model.names import has_controls
 from bellman_tui.model.numbers import Array, parse_number, plain
 
 if TYPE_CHECKING:
@@ -70,6 +71,9 @@ class Sheet:
         cells = self.columns[column]
         changed = {cell: name for cell in set(cells) if (name := _name(cell)) != cell}
         names = list(map(changed.get, cells, cells)) if changed else cells
+        if has_controls("".join(names)):
+            row = next(row for row, name in enumerate(names) if has_controls(name))
+            raise InputError(f"{self.place(row)}: '{names[row][:40]}' holds a control character")
         if "" in names:
             raise InputError(f"{self.place(names.index(''))}: the {column} is empty")
         return names

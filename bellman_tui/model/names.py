@@ -14,14 +14,17 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 LONGEST_NAME = 200
 
 
-def check_text(text: str) -> None:
-    if found := _CONTROL.search(text):
-        near = text[max(0, found.start() - 20) : found.end() + 20]
-        raise InputError(f"'{near}' holds a control character")
+def has_controls(text: str) -> bool:
+    return bool(_CONTROL.search(text))
+
+
+def check_text(*texts: str) -> None:
+    if has_controls("".join(texts)):
+        raise InputError(f"'{next(filter(has_controls, texts))[:80]}' holds a control character")
 
 
 def check_names(kind: str, names: Sequence[str]) -> None:
-    check_text(" ".join(names))
+    check_text(*names)
     if not all(names):
         raise InputError(f"one {kind} has an empty name")
     if len(longest := max(names, key=len, default="")) > LONGEST_NAME:

@@ -46,7 +46,9 @@ def use_ascii(on: bool) -> None:
 
 def spell(text: str) -> str:
     """Text as it should be measured and shown."""
-    return text.translate(_SPELT) if ascii_only else text
+    if not ascii_only:
+        return text
+    return text.replace(" ← ", " <- ").replace(" → ", " -> ").translate(_SPELT)
 
 
 def swap(text: str) -> str:

@@ -58,7 +58,8 @@ def result_lines(scene: Scene, room: int, most: int) -> list[Line]:
     complete = all(tree.branches(b.node) or not b.node.branches for b in tree.branches(tree.root))
     for depth in range(tree.form.depth if complete else 1, -1, -1) if count * 4 < room else ():
         line = writer.equation(name, depth, sign=arrow)
-        if width(line) <= room and line not in lines and len(lines) < most:
+        bare = lines and len(line) <= len(writer.left_side(name)) + 2  # only the result again
+        if width(line) <= room and line not in lines and len(lines) < most and not bare:
             lines.append(line)
     for kept in range(min(count - 1, room // 7), 1, -1) if not lines else ():
         if width(line := writer.equation(name, 0, kept, arrow)) <= room:

@@ -132,11 +132,11 @@ def _route(
     used: dict[Point, dict[bool, int]],
     bounds: Box,
 ) -> list[Point]:
-    """A* over cells and headings, paying for bends, crossings, and running along another edge."""
+    """A* over cells and headings, paying for bends, crossings, and hugging a box or edge."""
     start, goal = boxes[source], boxes[target]
 
     def off_centre(box: Box, x: int, level: bool) -> float:
-        return 0 if level else 0.6 * abs(x - box.x - (box.width - 1) / 2)
+        return 0 if level else 1.2 * abs(x - box.x - (box.width - 1) / 2)
 
     def estimate(x: int, y: int) -> float:
         across = max(goal.x - x, x - goal.x - goal.width + 1, 0)
@@ -157,9 +157,13 @@ def _route(
         seen.add((here, heading))
         for step in _STEPS if len(path) > 1 else (heading,):
             point, level = (here[0] + step[0], here[1] + step[1]), bool(step[0])
-            if not bounds.holds(*point) or owner.get(point, target) != target:
+            turns_back = step == (-heading[0], -heading[1])
+            if turns_back or not bounds.holds(*point) or owner.get(point, target) != target:
                 continue
             price = cost + (1 if level else 2) + 4 * (step != heading)
+            x, y = point
+            beside = [(x, y - 1), (x, y + 1)] if level else [(x + d, y) for d in (-2, -1, 1, 2)]
+            price += 1.5 * (point not in owner and any(spot in owner for spot in beside))
             if point in owner:  # the arrowhead stands in the cell before, so come in straight
                 price += off_centre(goal, point[0], level) + 20 * (step != heading)
             if others := used.get(point):

@@ -14,7 +14,12 @@ _SIGNS |= {"◀": r"\triangleleft", "Σ": r"\Sigma", "−": "-", "Δ": r"\Delta"
 _TEXT = {c: f"\\{c}" for c in "&%$#_{}"} | {c: f"${v}$" for c, v in (_GREEK | _SIGNS).items()}
 _TEXT |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _TEXT |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-_MATH = {c: f"{command} " for c, command in (_GREEK | _SIGNS).items()} | {"′": "'", "|": r" \mid "}
+_MATH = {c: f"{command} " for c, command in (_GREEK | _SIGNS).items()} | {
+    "′": "'",
+    "|": r" \mid ",
+    ";": r";\quad ",
+    "…": r"\dots ",
+}
 _MATH |= {
     c: r"\tfrac{{{}}}{{{}}}".format(*unicodedata.normalize("NFKC", c).split("⁄")) for c in "½⅓⅔¼¾⅙⅚"
 }
@@ -54,28 +59,27 @@ def picture(tree: Tree, numbers: Numbers) -> list[str]:
         room = 6 if depth == 0 else 4
         placed = [(branch, *draw(branch.node, depth + 1)) for branch in tree.branches(node, room)]
         x = (placed[0][2] + placed[-1][2]) / 2 if placed else next(columns)
-        name, side = f"n{len(lines)}", "right" if placed else "below"
+        name, side = f"n{len(lines)}", "above right" if placed else "below"
         label = rf"{text(shorten(node.name, 16))}\\${math([(numbers.value(node.value, 13), '')])}$"
         fill = "fill" if node.is_action else "draw"
         lines.append(rf"\node[circle,{fill},inner sep=2pt] ({name}) at ({x:g},{-depth}) {{}};")
-        lines.append(
-            rf"\node[{side},align=center] at ({name}.{'east' if placed else 'south'}) {{{label}}};"
-        )
+        anchor = "center" if placed else "south"
+        lines.append(rf"\node[{side},align=center] at ({name}.{anchor}) {{{label}}};")
         for branch, child, _ in placed:
             given = ("π" if branch.node.is_action else "p", branch.weight), ("r", branch.reward)
             facts = [
                 f"${math([(f'{s}={numbers.given(x)}', '')])}$" for s, x in given if x is not None
             ]
             words = r"\\".join(facts or ["max"] * branch.node.best)
-            tag = f" node[pos=0.65,align=center,fill=white,inner sep=1pt] {{{words}}}" * bool(words)
+            tag = f" node[pos=0.76,align=center,fill=white,inner sep=1pt] {{{words}}}" * bool(words)
             lines.append(
                 rf"\draw[{'very thick' if branch.node.best else 'thin'}] "
-                rf"({name}) --{tag} ({child});"
+                rf"({name}) -|{tag} ({child});"
             )
         return name, x
 
     draw(tree.root, 0)
-    size = min(2.0, 12 / max(next(columns), 1))
+    size = min(2.0, 17 / max(next(columns), 1))
     return [
         rf"\begin{{tikzpicture}}[x={size:.2f}cm,y=2.2cm,font=\scriptsize]",
         *lines,

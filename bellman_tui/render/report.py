@@ -3,7 +3,7 @@
 import io
 import re
 
-from rich.console import CONSOLE_SVG_FORMAT, Console
+from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.terminal_theme import TerminalTheme
 
@@ -43,7 +43,6 @@ def as_svg(canvas: Canvas, dark: bool, title: str = "bellman-tui") -> str:
     rows = ([*canvas.segments(y, dark), Segment.line()] for y in range(canvas.height))
     console.print(Segments([segment for row in rows for segment in row]), end="")
     paper, text = (theme.colour(role, dark).get_truecolor() for role in ("paper", "text"))
-    # Without Rich's web fonts, opening the picture contacts no server.
-    template = re.sub(r"@font-face \{\{.*?\}\}", "", CONSOLE_SVG_FORMAT, flags=re.DOTALL)
-    colours = TerminalTheme(paper, text, [text] * 8)
-    return console.export_svg(title=title, theme=colours, code_format=template)
+    svg = console.export_svg(title=title, theme=TerminalTheme(paper, text, [text] * 8))
+    # Without Rich's two web fonts, opening the picture contacts no server.
+    return re.sub(r"@font-face \{.*?\}", "", svg, count=2, flags=re.DOTALL)

@@ -98,7 +98,7 @@ class Terms:
         if node.is_action:
             return [*total, *cells]
         text, ink = cells[2 if self.tree.split else 7]
-        return [*total, (f"{text} " * bool(total[0][0]), ink), *cells]
+        return [*total, (f"{text}; " * bool(total[0][0]), ink), *cells]
 
     def _family(self, branch: Branch, family: list[Branch]) -> list[Row]:
         node = branch.node

@@ -1,7 +1,7 @@
 """The values of a small graph: nodes, dim edges, and the selected state's edges lit."""
 
 from bellman_tui.render.canvas import Box, Canvas
-from bellman_tui.render.graph_layout import Layout, is_dense, lay_out
+from bellman_tui.render.graph_layout import Layout, is_dense, lay_out, positions
 from bellman_tui.render.text import Line, shorten, size
 from bellman_tui.render.values import Choice, Values, paper
 from bellman_tui.render.wires import Point, Wires
@@ -11,7 +11,10 @@ _HEADS = {(1, 0): "▸▶", (-1, 0): "◂◀", (0, 1): "▾▼", (0, -1): "▴�
 
 def graph_layout(values: Values, room: int, height: int) -> Layout | None:
     scenario, least = values.scenario, values.number_width
-    tall = 3 if height >= 16 else 2
+    at = positions(scenario)
+    rows = 3 if at is None else min(len(set(at[:, 1].round(1))), 3)
+    tall = 3 if height >= 5 * rows - 2 else 2  # the third line holds the actions
+    least = max(least, min(room // 7, 13))  # in a wide pane, leave room for the actions
     only = values.selected if is_dense(scenario.mdp) else None
     for longest in 16, 8:
         names = (size(name) for name in scenario.mdp.states)
@@ -83,11 +86,14 @@ def _label_edges(canvas: Canvas, values: Values, layout: Layout, choices: list[C
         box = layout.boxes[state]
         route = layout.routes.get((state, after), [])[1:-1] or _around(box)
         value = values.numbers.value(choice.q, 10)
+        label = f"{'↺ ' * (after == state)}Q {value}"
+        texts = [f"{shorten(choice.action, 10)} {label}"] * (len(choices) > 1 and canvas.width > 50)
+        texts += [label, value]
         middle_out = sorted(route, key=lambda point: abs(route.index(point) - len(route) // 2))
         spots = (
             (at, y + dy, text)
             for clear in (True, False)
-            for text in (f"{'↺ ' * (after == state)}Q {value}", value)
+            for text in (texts if clear else texts[-2:])
             for x, y in middle_out
             for at, dy in (
                 (x - size(text) // 2, -1),

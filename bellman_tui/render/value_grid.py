@@ -168,7 +168,7 @@ def draw_overview(values: Values, room: int, height: int) -> Canvas:
     level = np.where(states >= 0, values.heat(values.v[states]), 0).sum(axis=(1, 3))
     level = np.sign(level) * np.ceil(np.abs(level) / np.maximum(floor, 1)).astype(int)
     roles = [*(paper(n, "glow") for n in range(-HEAT_LEVELS, HEAT_LEVELS + 1)), "wall"]
-    code = np.where(floor * 3 > 2 * samples**2 - 1, level + HEAT_LEVELS, -1)
+    code = np.where(floor * 2 > samples**2, level + HEAT_LEVELS, -1)
     picture, pixels = Canvas(wide, tall // 2), np.array(roles, object)[code]
     picture.inks, picture.papers = pixels[::2].tolist(), pixels[1::2].tolist()
     picture.glyphs = [["▀"] * wide for _ in range(tall // 2)]

@@ -40,7 +40,7 @@ def _gather(scene: Scene) -> Worked:
         formula_line(scene),
         sentences(tree)[0] if tree.root.branches else terminal,
         Terms(tree, scene.numbers, name_room=200) if tree.root.branches else None,
-        result_lines(scene, 2 * _ROOM, 3) if tree.root.branches else [],
+        result_lines(scene, _ROOM, 3) if tree.root.branches else [],
         plain(verdict(scene)),
     )
 
@@ -110,15 +110,16 @@ def as_latex(scene: Scene) -> str:
             for row in rows
         ]
         table = [
-            rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}",
+            rf"\begin{{longtable}}{{{'l' * len(rows[0])}}}",
             body[0],
             r"\hline",
             *body[1:],
-            r"\end{tabular}",
+            r"\end{longtable}",
         ]
     lines = [
         r"\documentclass{article}",
-        r"\usepackage{amsmath,tikz}",
+        r"\usepackage[margin=2cm]{geometry}",
+        r"\usepackage{amsmath,longtable,tikz}",
         r"\begin{document}",
         rf"\section*{{{latex.text(work.heading)}}}",
         latex.text(work.conventions),
@@ -127,9 +128,7 @@ def as_latex(scene: Scene) -> str:
         r"\end{center}",
         rf"\[ {latex.math(work.formula)} \]",
         latex.text(work.sentence),
-        r"\begin{center}\small",
         *table,
-        r"\end{center}",
         *(rf"\noindent ${latex.math(line)}$\par" for line in work.results),
         rf"\noindent {latex.text(work.verdict.removeprefix('✓ '))}",
         r"\end{document}",

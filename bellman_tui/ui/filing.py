@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bellman_tui.engine.answer import Answer
 from bellman_tui.engine.truth import truth
-from bellman_tui.formats.files import write_new
+from bellman_tui.formats.files import as_path, write_new
 from bellman_tui.formats.load import catalog, load
 from bellman_tui.model.errors import InputError, within
 from bellman_tui.ui.desk import Desk
@@ -122,7 +122,7 @@ def export_menu(desk: Desk) -> None:
         def work() -> Arrival:
             with within(name):  # the mark tells Excel that a CSV file is UTF-8
                 write_new(
-                    Path(name).expanduser(),
+                    as_path(name),
                     make(),
                     "utf-8-sig" if name.endswith(".csv") else "utf-8",
                 )

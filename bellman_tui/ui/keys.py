@@ -278,5 +278,6 @@ def footer(desk: Desk) -> list[tuple[str, str, str]]:
     ids = ["space", "b", *VIEWS[desk.bench.display.view].keys]
     if desk.bench.frame.settings.method != "sweeps" or desk.bench.gathers_returns:
         ids[1:1] = ["c", "i", "p"] if words["c"] == "evaluate" else ["n", "c", "5"]
-    ids = [*list(dict.fromkeys(ids))[:12], "?", "q"]
+    here = str(list(VIEWS).index(desk.bench.display.view) + 1)
+    ids = [*[each for each in dict.fromkeys(ids) if each != here][:12], "?", "q"]
     return [(each, each, words.get(each, KEYS[each].short)) for each in ids]

@@ -1,10 +1,9 @@
 """Lessons, drills and "why is my number different?" in the app."""
 
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bellman_tui.formats.files import read_text
+from bellman_tui.formats.files import as_path, read_text
 from bellman_tui.model.errors import InputError, within
 from bellman_tui.teach.guide import Guide
 from bellman_tui.ui.desk import Desk
@@ -36,7 +35,7 @@ def lessons_menu(desk: Desk) -> None:
     own = partial(
         desk.ask,
         "Lesson file:",
-        lambda name: start_lesson(desk, load_lesson(Path(name).expanduser())),
+        lambda name: start_lesson(desk, load_lesson(as_path(name))),
     )
     leaving(
         desk,
@@ -117,7 +116,7 @@ def ask_why(desk: Desk) -> None:
 
         if text.lower().endswith((".csv", ".tsv", ".txt")):
             with within(text):
-                text = read_text(Path(text).expanduser())
+                text = read_text(as_path(text))
         given = read_given(text.replace("; ", "\n"), bench.frame.scenario, bench.state)
         lines = check_on_screen(bench.frame, given, bench.display.digits)
         return partial(desk.host.show, Page("Why is my number different?", "\n".join(lines)))

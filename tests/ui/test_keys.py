@@ -139,7 +139,7 @@ async def test_the_gamma_view():
             all(x in line for x in ("0.00001", "0.03125", "0.95099"))
             for line in app.text.splitlines()
         )
-    async with opened("two-state") as app:
+    async with opened("two-state", (120, 36)) as app:
         await app.press("<", "C")
         assert "γ 10/11" in app.text
         assert "s1: a2 → a1" in app.text
