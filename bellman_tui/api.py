@@ -7,15 +7,19 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bellman_tui.engine.answer import Answer
 from bellman_tui.engine.truth import TOLERANCE, truth
 from bellman_tui.formats.files import read_text
 from bellman_tui.formats.load import load
 from bellman_tui.formats.tables import read_experience, read_policy, read_values
 from bellman_tui.model.errors import InputError, printable, unknown, within
-from bellman_tui.model.policy import from_rules
+from bellman_tui.model.names import counted
+from bellman_tui.model.policy import from_rules, rules_from_array
 from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Scenario, starting_values
+from bellman_tui.model.settings import SETTINGS
 from bellman_tui.render import numbers
 from bellman_tui.render.report import value_rows, value_table
 from bellman_tui.workbench import iterating, sampling, setting_up, sweeping
@@ -49,7 +53,8 @@ class Solution(Answer):
         parts.append(f"γ {numbers.gamma(settings.gamma)}")
         if frame.learner:
             parts.append(
-                f"{METHODS[settings.method].title} after {len(frame.learner.episodes):,} episodes"
+                f"{METHODS[settings.method].title} after "
+                f"{counted(len(frame.learner.episodes), 'episode')}"
             )
         elif frame.cycle.rounds:
             parts.append(
@@ -84,14 +89,24 @@ def _is_file(given: object) -> bool:
 def prepared(
     scenario: Scenario | str | Path,
     *,
-    policy: str | Path | Mapping[str, Any] | None = None,
+    policy: Any = None,
     initial: object = None,
     experience: str | Path | None = None,
     **settings: object,
 ) -> Scenario:
     """The scenario with these settings in place of its own."""
+    if not isinstance(scenario, Scenario | str | Path):
+        raise InputError(
+            f"a {type(scenario).__name__} is not a scenario; make one with from_gymnasium, "
+            "from_arrays, from_networkx or from_function"
+        )
+    if strangers := settings.keys() - SETTINGS.keys():
+        problem = unknown("setting", min(strangers), SETTINGS)
+        raise InputError(f"{problem}; a scenario's parameters go to load")
     scenario = scenario if isinstance(scenario, Scenario) else load(scenario)
     mdp, own = scenario.mdp, None
+    if isinstance(policy, list | tuple | np.ndarray):
+        policy = rules_from_array(mdp, np.asarray(policy))
     if isinstance(policy, Mapping):
         own = from_rules(mdp, "yours", policy)
     elif policy not in (None, *scenario.policy_names) and _is_file(policy):
@@ -106,7 +121,7 @@ def prepared(
             scenario = replace(scenario, initial=starting_values(mdp, given))
     if experience is not None:
         with within(experience):
-            moves = read_experience(read_text(Path(experience)), mdp)
+            moves = read_experience(read_text(Path(str(experience))), mdp)
         scenario = replace(scenario, experience=tuple(moves))
     return replace(
         scenario,
@@ -129,10 +144,13 @@ def solve(
     Settings (`gamma`, `backup`, `policy`, `order`, `table`, `initial`, …) default to the
     scenario's own. `exact` gives Fractions. `method="policy-iteration"` also reports `rounds`.
     """
+    method = "sweeps" if method == "value-iteration" else method
+    if method == "sweeps" and settings.get("evaluation"):
+        raise InputError("`evaluation` is for the method policy-iteration")
     if method not in ("sweeps", "policy-iteration"):
         raise unknown("method", method, ("sweeps", "policy-iteration"))
-    if not 0 < tolerance < float("inf") or (sweeps or 0) < 0:
-        raise InputError("the tolerance must be above 0, and the sweeps not negative")
+    if not 0 < tolerance < float("inf") or (sweeps or 0) < 0 or (sweeps or 0) % 1:
+        raise InputError("the tolerance must be above 0, and the sweeps a whole number from 0")
     if method == "policy-iteration":
         if sweeps is not None:
             raise InputError(
@@ -150,7 +168,7 @@ def solve(
         return Solution(frame.backup, frame.estimate, choice, frame=frame)
     frame = as_fractions(frame) if exact else frame
     if sweeps is not None:
-        for done in range(sweeps):
+        for done in range(int(sweeps)):
             report("Sweeping", done / sweeps)
             frame = sweeping.sweep(frame)
         return Solution(frame.backup, frame.estimate, frame=frame)
@@ -166,11 +184,15 @@ def learn(
 ) -> Solution:
     """Run a learning method, and return what it has learnt.
 
-    Without `episodes` it replays the `experience` file once or, if there is none, runs for as
-    long as a small model usually needs. For `linear`, an episode is a sweep.
+    With an `experience` file, it replays that: once, or round and round for `episodes`.
+    Otherwise it runs by default for as long as a small model usually needs.
+    For `linear`, an episode is a sweep.
     """
     if method not in LEARNING:
         raise unknown("method", method, LEARNING)
+    for key in "backup", "table":
+        if (fixed := getattr(METHODS[method], key)) and settings.get(key) not in (None, fixed):
+            raise InputError(f"the {key} of {method} is always {fixed}")
     frame = setting_up.start(prepared(scenario, method=method, **settings))
     if not frame.learner:
         for done in range(count := sampling.MANY_SWEEPS if episodes is None else episodes):
@@ -180,6 +202,7 @@ def learn(
     learner = frame.learner
     while (share := learner.share_done(episodes)) < 1:
         report(f"Episode {len(learner.episodes) + 1:,}", share)
+        learner.replayed %= len(frame.scenario.experience) or 1  # never mix in random moves
         learner.run_episode()
     frame = replace(frame, estimate=learner.estimate())
     return Solution(frame.backup, frame.estimate, frame=frame)

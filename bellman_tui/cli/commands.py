@@ -104,6 +104,8 @@ def solve(scenario: str, json_: bool, csv: str | None, **chosen: Any) -> None:
     from bellman_tui import api
     from bellman_tui.workbench.exports import CSV
 
+    if csv and (json_ or chosen["exact"]):
+        raise InputError("--csv prints decimals alone; leave out --json and --exact")
     how = {key: chosen.pop(key) for key in ("sweeps", "method", "evaluation", "tolerance", "exact")}
     with progress_bar():
         solution = api.solve(opened(scenario, **chosen), **how)
@@ -190,7 +192,8 @@ def learn(scenario: str, method: str, episodes: int | None, json_: bool, **chose
     from bellman_tui import api
 
     with progress_bar():
-        solution = api.learn(opened(scenario, **chosen), method, episodes=episodes)
+        fixed = {key: chosen[key] for key in ("backup", "table")}
+        solution = api.learn(opened(scenario, **chosen), method, episodes=episodes, **fixed)
     learner, weights = solution.frame.learner, solution.frame.weights
     extra: dict[str, object] = (
         {"episodes": len(learner.episodes), "moves": learner.moves} if learner else {}
@@ -202,7 +205,7 @@ def learn(scenario: str, method: str, episodes: int | None, json_: bool, **chose
         click.echo("\nweights: " + ", ".join(f"{weight:.5f}" for weight in weights[-1]))
 
 
-@main.command()
+@main.command(context_settings={"ignore_unknown_options": True})  # VALUES may begin with a minus
 @click.argument("scenario")
 @click.argument("values")
 @plumbing.settings
@@ -221,7 +224,7 @@ def check(scenario: str, values: str, sweeps: int | None, json_: bool, **chosen:
     from bellman_tui.workbench.setting_up import start
 
     loaded = opened(scenario, method="sweeps", **chosen)
-    inline = not os.path.exists(values) and bool(re.search(r"=|\d[\s;,]+-?[\d.]", values))
+    inline = not os.path.exists(values) and bool(re.search(r"[=:]|[\df][\s;,]+-?[\d.i]", values))
     with within("VALUES" if inline else values):
         text = sys.stdin.read() if values == "-" else values if inline else read_text(Path(values))
         given = read_given(text, loaded)

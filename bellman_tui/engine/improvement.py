@@ -18,6 +18,7 @@ class Improvement(NamedTuple):
     q: Array  # the values that were compared
     by_loops: bool  # no Q was better, but the model's loops showed a better policy
     proven: bool  # nothing changed, and the values are within the tolerance of the optimum
+    bound: float = 0  # on the distance to the optimum, from the residual
 
 
 def improve(
@@ -30,17 +31,19 @@ def improve(
     worse = (policy.weights > 0) & ~tied_for_best(q, mdp.whole, estimate.error)
     changes = np.bincount(mdp.pair_state[worse], minlength=mdp.size) > 0
     choice, by_loops, proven = greedy(mdp, q), False, False
+    bound = 0.0
     if not changes.any():
-        allowed = allowed_error(TOLERANCE, magnitude(v))
+        allowed = allowed_error(TOLERANCE, magnitude(v), mdp)
         if gamma < 1:
             residual = distance(best(backup.q_from_v(v, mdp.whole), mdp.whole), v[mdp.whole.states])
-            proven = solved or residual / (1 - gamma) <= allowed
+            bound = residual / (1 - gamma)
+            proven = solved or bound <= allowed
         elif solved or distance(v, truth(backup).values) <= 1e-12 * magnitude(v):
             changes, choice = _better_loops(mdp, v)
             by_loops, proven = bool(changes.any()), not changes.any()
     changed = np.flatnonzero(changes)
     if not len(changed):
-        return Improvement(policy, policy, changed, q, False, proven)
+        return Improvement(policy, policy, changed, q, False, proven, bound)
     weights = np.where(changes[mdp.pair_state], 0.0, policy.weights)
     weights[choice[changed]] = 1
     return Improvement(policy, Policy("improved", weights), changed, q, by_loops, False)

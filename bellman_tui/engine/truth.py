@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from bellman_tui.engine.backup import Backup
+from bellman_tui.model.mdp import MDP
 
 if TYPE_CHECKING:
     from bellman_tui.engine.solver.solve import Truth
@@ -11,9 +12,10 @@ if TYPE_CHECKING:
 TOLERANCE = 1e-6
 
 
-def allowed_error(tolerance: float, largest: float) -> float:
-    """The tolerance, eased for huge values (1e-9 of them) and tightened for tiny ones."""
-    return max(tolerance * min(1, largest), min(1e-9, tolerance / 1000) * largest)
+def allowed_error(tolerance: float, largest: float, mdp: MDP) -> float:
+    """The tolerance, eased if the `largest` value is huge, and tightened if everything is tiny."""
+    scale = max(largest, mdp.reward_scale or 1)
+    return max(tolerance * min(1, scale), min(1e-9, tolerance / 1000) * largest)
 
 
 @lru_cache(maxsize=4)

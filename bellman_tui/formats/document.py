@@ -49,8 +49,7 @@ def from_document(data: Mapping[str, Any], title: str = "Untitled") -> Scenario:
     for name, rules in spec.policies.items():
         with faults.at(f"policies.{name}"):
             check_text(name)
-            named = {s: str(rule) if isinstance(rule, int) else rule for s, rule in rules.items()}
-            extras["policies"][name] = from_rules(mdp, name, named)
+            extras["policies"][name] = from_rules(mdp, name, rules)
     if settings.policy not in spec.policies:
         with faults.at("settings"):
             replace(scenario, policies=extras["policies"]).policy(settings.policy)

@@ -55,7 +55,9 @@ def from_columns(
         row = (next_state if name in next_state else state).index(name)
         with faults.at(place(row) if place else ""):
             if states is not None:
-                raise unknown("state", name, known)
+                raise InputError(
+                    f"{unknown('state', name, known)}; a terminal state must be listed too"
+                )
             raise InputError(
                 f"the next state '{name}' has no rows, and is nearly '{alike[_loosely(name)]}'; "
                 "spell them alike, or rename it if it is a terminal state"

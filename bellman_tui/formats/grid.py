@@ -11,7 +11,7 @@ from bellman_tui.formats.schema import Cell, GridSpec, Slip, read
 from bellman_tui.model.build import assemble, check_size
 from bellman_tui.model.errors import Faults, InputError
 from bellman_tui.model.mdp import EXACT_STATES, MDP
-from bellman_tui.model.names import Cells, check_names
+from bellman_tui.model.names import Cells, check_names, parse_cell
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.scenario import Grid, Scenario
 from bellman_tui.model.segments import offsets
@@ -60,6 +60,15 @@ def from_grid(raw: Mapping[str, Any], faults: Faults) -> Scenario:
                 raise InputError("choose one of terminal, jump and sends_to")
             if target := cell.jump or cell.sends_to:
                 grid.cells.index(target)
+    uses = np.bincount(symbol_at.ravel(), minlength=len(legend))
+    unused = [
+        symbol for symbol, n in zip(legend, uses, strict=True) if symbol in spec.cells and not n
+    ]
+    faults += [
+        f"grid.cells.{s}: cells go by their symbol on the map, not by position"
+        for s in unused
+        if parse_cell(s)
+    ]
     faults.check()
     starts = grid.cells.state_at[symbol_at == grid.symbols.index(START)]
     return Scenario(
@@ -67,6 +76,7 @@ def from_grid(raw: Mapping[str, Any], faults: Faults) -> Scenario:
         grid=grid,
         starts=tuple(starts[starts >= 0].tolist()),
         reward_timing=spec.reward_timing,
+        notes=tuple(f"The symbol '{symbol}' is not on the map." for symbol in unused[:3]),
     )
 
 

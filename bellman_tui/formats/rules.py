@@ -1,6 +1,6 @@
 """Models from Python functions and networkx graphs, and back to networkx."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from bellman_tui.formats.graph import ONLY_ACTION, from_columns, numbers
+from bellman_tui.formats.sheet import column_for
 from bellman_tui.model.build import MOST_STATES, check_size
 from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
 from bellman_tui.model.mdp import EXACT_OUTCOMES
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 State = TypeVar("State", bound=Hashable)
 Action = TypeVar("Action")
+_MEANT = {"weight": "probability", "cost": "reward"}
 
 
 def titled(scenario: Scenario, title: str, gamma: object) -> Scenario:
@@ -50,12 +52,14 @@ def from_function(
         for action in actions(state):
             before, label = len(rows), str(action)
             for outcome in outcomes(state, action):
-                if len(outcome) not in (3, 4):
+                if not isinstance(outcome, Sized) or len(outcome) not in (3, 4):
                     raise InputError(
                         f"state '{state}', action '{action}': an outcome should be "
                         f"(probability, next state, reward), not {outcome!r}"
                     )
                 p, after, reward, *done = outcome
+                if done and isinstance(done[0], str):
+                    raise InputError(f"state '{state}': '{done[0]}' should be True or False")
                 rows.append(
                     (name[state], label, name.get(after) or str(after), p, reward, any(done))
                 )
@@ -97,11 +101,13 @@ def from_networkx(graph: "nx.Graph[Any]", *, gamma: float | None = None) -> Scen
         raise InputError("the graph must be directed: use a DiGraph or a MultiDiGraph")
     table: dict[Any, dict[Any, list[Any]]] = {node: {} for node in graph}
     for state, after, edge in sorted(graph.edges(data=True), key=lambda e: e[2].get("order", 0)):
-        for ours, theirs in ("probability", ("p", "prob", "weight")), ("reward", ("r", "cost")):
-            if ours not in edge and (other := next((key for key in theirs if key in edge), None)):
+        for key in edge:
+            ours = _MEANT.get(key) or column_for(str(key))
+            ours = "ends" if ours == "done" else ours
+            if ours in ("action", "probability", "reward", "ends") and ours not in edge:
                 raise InputError(
-                    f"the edge from '{state}' to '{after}' has '{other}' but no '{ours}'; "
-                    "name its attributes action, probability and reward"
+                    f"the edge from '{state}' to '{after}' has '{key}' but no '{ours}'; "
+                    "name its attributes action, probability, reward and ends"
                 )
         outcome = edge.get("probability", 1), after, edge.get("reward", 0), edge.get("ends", False)
         table[state].setdefault(edge.get("action", ONLY_ACTION), []).append(outcome)

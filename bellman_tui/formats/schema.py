@@ -37,7 +37,7 @@ class GridSpec(Struct):
     map: str
     step_reward: Amount = Amount(0)
     bump_reward: Amount | None = None
-    slip: dict[str, Any] = {}
+    slip: Any = {}
     cells: dict[str, Any] = {}
     reward_timing: str = "entering"
     wind: list[int] = []

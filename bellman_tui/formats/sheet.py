@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -28,15 +29,16 @@ HEADINGS = {
     "action": "a act actions move at",
     "next_state": "nextstate s' sprime state' snext next to tostate stateto target dest "
     "destination s2 ns newstate successor st+1",
-    "probability": "p pr prob proba probabilities transitionprobability transitionprob chance pi π",
+    "probability": "p pr prob proba probabilities transitionprobability "
+    "transitionprob chance pi π t",
     "reward": "r rewards rew payoff rt+1",
-    "done": "terminated terminal ends end isterminal",
+    "done": "terminated terminal ends end isterminal isdone endofepisode endsepisode episodeend",
     "value": "v values v* utility u",
-    "episode": "ep",
+    "episode": "ep trial",
 }
 _COLUMN = {word: name for name, words in HEADINGS.items() for word in [name, *words.split()]}
-_TRUTH = dict.fromkeys(["1", "true", "yes", "y", "t", "x", "end"], True)
-_TRUTH |= dict.fromkeys(["0", "false", "no", "n", "f", ""], False)
+_TRUTH = dict.fromkeys(["1", "1.0", "true", "yes", "y", "t", "x", "end"], True)
+_TRUTH |= dict.fromkeys(["0", "0.0", "false", "no", "n", "f", ""], False)
 _FORMULA = re.compile(r"'*[=+\-@]")
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{point}\d+)?%?"
 _ENGLISH = re.compile(_GROUPED.format(group=",", point="."))
@@ -53,7 +55,8 @@ def _name(cell: str) -> str:
     return name[1:] if name.startswith("'") and _FORMULA.match(name) else name
 
 
-def _heading(cell: str) -> str | None:
+@lru_cache(maxsize=256)
+def column_for(cell: str) -> str | None:
     text = re.sub(r"[(\[].*[)\]]", "", re.sub("[′’`´]", "'", cell))
     return _COLUMN.get(re.sub(r"[\s_\-.:#{}\ufeff]", "", plain(text).casefold()))
 
@@ -63,9 +66,17 @@ class Sheet:
     columns: dict[str, Sequence[str]]
     headings: dict[str, str]
     lines: Sequence[int]
+    ignored: list[str]  # the other columns' headings
 
     def place(self, row: int) -> str:
         return f"line {self.lines[row]}"
+
+    def refuse_strangers(self, *optional: str) -> None:
+        """An unknown heading may be meant as an optional column that is missing."""
+        if self.ignored and (missing := [name for name in optional if name not in self.columns]):
+            raise InputError(
+                f"is the column '{self.ignored[0]}' the {missing[0]}? Rename or remove it"
+            )
 
     def names(self, column: str) -> Sequence[str]:
         cells = self.columns[column]
@@ -154,7 +165,7 @@ def _find_header(text: str, needed: Sequence[str]) -> tuple[str, int, list[str]]
     for delimiter in ",;\t| ":
         with suppress(csv.Error):
             for number, row in enumerate(islice(_reader(text[:65536], delimiter), 200)):
-                found = [_heading(cell) for cell in row[:500]]
+                found = [column_for(cell) for cell in row[:500]]
                 if {*needed} <= {*found}:
                     return delimiter, number, row
                 nearest = max(nearest, found, key=lambda cells: len({*cells} & {*needed}))
@@ -188,7 +199,7 @@ def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -
     delimiter, skip, header = _find_header(text, needed)
     where = {}
     for name in [*needed, *optional]:
-        fits = [i for i, cell in enumerate(header) if _heading(cell) == name]
+        fits = [i for i, cell in enumerate(header) if column_for(cell) == name]
         fits = [i for i in fits if header[i].strip().casefold().replace(" ", "_") == name] or fits
         if len(fits) > 1:
             twins = " and ".join(f"'{header[i]}'" for i in fits)
@@ -211,7 +222,8 @@ def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -
                 if any(cell.strip() for cell in row[width:]):
                     raise InputError(
                         f"line {reader.line_num} has more cells than the header's {width}; "
-                        "a decimal comma needs quotes, or semicolons between the cells"
+                        "a comma in a number or a name needs quotes, "
+                        "or semicolons between the cells"
                     )
                 row = (row + [""] * width)[:width]
             rows.append(row)
@@ -223,7 +235,10 @@ def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -
     columns: dict[str, Sequence[str]] = {
         name: [row[i] for row in rows] for name, i in where.items()
     }
-    return Sheet(columns, {name: header[i] for name, i in where.items()}, lines)
+    ignored = [
+        cell.strip() for i, cell in enumerate(header) if cell.strip() and i not in where.values()
+    ]
+    return Sheet(columns, {name: header[i] for name, i in where.items()}, lines, ignored)
 
 
 def write_sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

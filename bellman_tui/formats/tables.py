@@ -6,7 +6,7 @@ import numpy as np
 
 from bellman_tui.formats.graph import ONLY_ACTION, from_columns
 from bellman_tui.formats.sheet import as_text, read_sheet, write_sheet
-from bellman_tui.model.errors import Faults, InputError
+from bellman_tui.model.errors import Faults, InputError, printable
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.names import check_text
 from bellman_tui.model.numbers import Array
@@ -36,11 +36,14 @@ def read_model(text: str, title: str) -> Scenario:
             raise
         hint = "no column is headed 'action', so each state was read as having one action"
         raise InputError(hint, *error.faults) from None
-    return replace(scenario, title=title, gamma_assumed=True)
+    ignored = printable(", ".join(sheet.ignored[:8]))
+    notes = scenario.notes + (f"Columns that were not used: {ignored}.",) * bool(ignored)
+    return replace(scenario, title=title, gamma_assumed=True, notes=notes)
 
 
 def read_policy(text: str, mdp: MDP, name: str) -> Policy:
     sheet = read_sheet(text, ("state", "action"), ("probability",))
+    sheet.refuse_strangers("probability")
     states, actions = sheet.names("state"), sheet.names("action")
     given = "probability" in sheet.columns
     chances = sheet.numbers("probability")[0] if given else [1] * len(states)
@@ -66,7 +69,9 @@ def read_values(text: str) -> dict[str, str]:
 
 def read_experience(text: str, mdp: MDP) -> list[Move]:
     """Rows of state, action, next state and reward. The file's rewards are the ones used."""
-    sheet = read_sheet(text, ("state", "next_state"), ("action", "reward", "episode"))
+    sheet = read_sheet(text, ("state", "next_state"), ("action", "reward", "episode", "done"))
+    sheet.refuse_strangers("reward")
+    done = sheet.flags("done") if "done" in sheet.columns else None
     states, afters = sheet.names("state"), sheet.names("next_state")
     actions = sheet.names("action") if "action" in sheet.columns else None
     rewards = sheet.numbers("reward")[0] if "reward" in sheet.columns else None
@@ -91,6 +96,10 @@ def read_experience(text: str, mdp: MDP) -> list[Move]:
             if not np.isfinite(reward):
                 raise InputError("the reward is not a finite number")
             outcome = min(fits, key=lambda i: abs(mdp.reward[i] - reward))
+            if done and done[row] and not mdp.ends[outcome]:
+                raise InputError(
+                    "it is marked done, but the model goes on; an episode column can cut it"
+                )
             begins = not moves or bool(mdp.ends[moves[-1].outcome]) or name != afters[row - 1]
             moves.append(Move(pair, outcome, reward, begins or episodes[row] != episodes[row - 1]))
     faults.check()

@@ -106,6 +106,11 @@ class Cells(Names):
             return int(self.state_at[cell])
         return None
 
+    def index(self, name: str) -> int:
+        if parse_cell(name) and self.find(name) is None:
+            raise InputError(f"unknown state '{name}': it is a wall, or off the grid")
+        return super().index(name)
+
     def positions_in(self, other: Names) -> Array:
         if isinstance(other, Cells) and other.state_at.shape == self.state_at.shape:
             return np.asarray(other.state_at[self.row, self.column])

@@ -12,7 +12,7 @@ from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, fractions, parse_number
 from bellman_tui.model.segments import first_true
 
-Rule = str | Mapping[str, object]  # one action, or a probability for each action
+Rule = str | int | Mapping[str, object]  # one action, or a probability for each action
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ def state_weights(mdp: MDP, state: int, rule: Rule) -> Array:
     """π(·|state) from an action's name or a table of probabilities."""
     pairs = mdp.pairs(state)
     weights = np.zeros(len(pairs))
-    for action, p in ({rule: 1} if isinstance(rule, str) else rule).items():
+    for action, p in (rule if isinstance(rule, Mapping) else {rule: 1}).items():
         weights[mdp.find_pair(state, str(action)) - pairs.start] = parse_number(p)
     if (weights < 0).any():
         raise InputError("a probability is negative")
@@ -74,14 +74,28 @@ def state_weights(mdp: MDP, state: int, rule: Rule) -> Array:
     return weights if abs(weights.sum() - 1) < 1e-14 else np.asarray(weights / weights.sum())
 
 
+def rules_from_array(mdp: MDP, array: Array) -> dict[str, Rule]:
+    """From an action's index for each state, or from (states, actions) probabilities."""
+    if array.shape == (mdp.size,):
+        array = array[:, None] == np.arange(len(mdp.actions))
+    if array.shape != (mdp.size, len(mdp.actions)):
+        raise InputError(
+            f"a policy should have shape ({mdp.size},) or ({mdp.size}, {len(mdp.actions)})"
+        )
+    return {
+        name: {action: p for action, p in zip(mdp.actions, row, strict=True) if p}
+        for name, row in zip(mdp.states, (array * 1).tolist(), strict=True)
+    }
+
+
 def from_rules(mdp: MDP, name: str, rules: Mapping[str, Rule]) -> Policy:
     """A rule for each state. Under the key "*" stands an action, or "uniform", for the rest."""
     faults, weights = Faults(), uniform(mdp).weights
     settled = np.diff(mdp.first_pair) <= 1
     rules = dict(rules)
     if mdp.states.find("*") is None and (default := rules.pop("*", None)) is not None:
-        if default in mdp.actions:
-            chosen = mdp.action == mdp.actions.index(default)
+        if str(default) in mdp.actions:
+            chosen = mdp.action == mdp.actions.index(str(default))
             has = np.bincount(mdp.pair_state[chosen], minlength=mdp.size) > 0
             weights = np.where(has[mdp.pair_state], chosen, weights)
             settled |= has

@@ -45,7 +45,7 @@ class Diagram:
         return ink if sampled is None or self.tree.on_path(node.key, sampled) else "faint"
 
     def _value(self, node: Node) -> Line:
-        masked = self.hidden and (node.is_action or node.branches)
+        masked = self.hidden and node.branches
         text = "?" if masked else self.numbers.value(node.value, 13) + "*" * node.fresh
         return [(text, self._ink(node, "q" if node.is_action else "v"))]
 
@@ -130,16 +130,18 @@ class Diagram:
         _line_up(family, max(0, min(shift, room - need)), need)
         return upper, {opened.node.key: family}
 
-    def _root_line(self) -> Line:
+    def _root_line(self, digits_room: int) -> Line:
         tree, root = self.tree, self.tree.root
-        now = self.numbers.value(tree.now, 13)
+        now = self.numbers.value(tree.now, digits_room)
         line: Line = [("●" if root.is_action else "○", "bold"), (" ", "")]
         line += [(shorten(root.name, self.name_room), "bold"), ("  ", "")]
         if root.reward is not None:
             line += [(f"R {self.numbers.given(root.reward)}  ", "r")]
         ink = "q" if root.is_action else "v"
-        result = "?" if self.hidden else self.numbers.value(root.value, 13)
-        if tree.by_definition and self.hidden:
+        result = "?" if self.hidden else self.numbers.value(root.value, digits_room)
+        if self.hidden and (
+            tree.by_definition or now == self.numbers.value(root.value, digits_room)
+        ):
             return [*line, (result, ink)]
         if now == result or tree.sampled is not None:
             return [*line, (now, f"{ink} bold")]
@@ -151,9 +153,12 @@ class Diagram:
         tall = [max((len(card.lines) for card in cards), default=0) for cards in (upper, lower)]
         levels = sum(map(bool, tall))
         stem = int(height >= 1 + 3 * levels + sum(tall)) if levels else 0
-        wide = max([room, *(card.x - card.left + card.width for card in upper + lower)])
+        root = self._root_line(13)
+        root = root if width(root) <= room else self._root_line(7)
+        wide = max(
+            [room, width(root), *(card.x - card.left + card.width for card in upper + lower)]
+        )
         canvas = Canvas(wide, 1 + sum(rows + 1 + 2 * stem for rows in tall if rows))
-        root = self._root_line()
         x = (upper[0].x + upper[-1].x) // 2 if upper else (room - width(root)) // 2
         x = max(min(x, wide - width(root)), 0)
         wires, labels, top = Wires(), [], 2 + 2 * stem
@@ -210,9 +215,13 @@ class Diagram:
         fullest = [s for s in fit if not any(o != s and o[0] >= s[0] and o[1] >= s[1] for o in fit)]
         ranked = sorted(fullest, key=lambda style: -min(style)) or [(0, 0)]
         options = (self._arrange(style, room) for style in ranked)
-        return max(
-            options, key=lambda found: (_whole(found[0]), sum(map(_whole, found[1].values())))
-        )
+
+        def merit(found: tuple[list[Card], dict[Key, list[Card]]]) -> tuple[bool, int, int]:
+            above, families = found
+            fits = all(_span(cards) <= room for cards in (above, *families.values()))
+            return fits, _whole(above), sum(map(_whole, families.values()))
+
+        return max(options, key=merit)
 
     def _wire(self, node: Node) -> tuple[str, bool, int]:
         """Ink, weight and rank: heavy for the branches that count, lit for the cursor's."""
@@ -254,7 +263,7 @@ def _line_up(cards: list[Card], start: int, room: int) -> None:
 def diagram_panel(scene: Scene, room: int, height: int) -> Panel:
     tree, label = scene.tree, scene.scenario.labels.get(scene.state, "")
     subject = scene.name + (f", {tree.root.name}" if tree.root.is_action else "")
-    kind = "Backup" if tree.sampled is None else "Sampled backup"
+    kind = "Backup" if tree.sampled is None else "Sample"
     diagram = Diagram(tree, scene.numbers, scene.display.hidden, max(room // 5, 8))
     drawn = diagram.draw(room, height)
     canvas = Canvas(drawn.width, max(height, drawn.height))

@@ -125,9 +125,10 @@ def _framing(
     """What stands above and below the terms. In a low pane, the terms come first."""
     words = [[(sentence, "dim italic")] for sentence in sentences(scene.tree)]
     above = wrap(formula_line(scene), room)
-    if height >= 14:
+    asking = scene.display.hidden  # then the question says it
+    if height >= 14 and not asking:
         above += wrap(words[0], room)
-    elif height >= 8 and width(words[1]) <= room:
+    elif height >= 8 and not asking and width(words[1]) <= room:
         above.append(first_that_fits(words, room))
     elif height < 7 and width(title) + width(above[0]) + 6 <= room:
         title += [("  ", ""), *above.pop()]

@@ -23,7 +23,9 @@ def update_lines(scene: Scene, room: int) -> list[Line]:
     after = product(shown(formats.gamma(gamma), "gamma"), shown(numbers.value(update.after), "v"))
     making = total([shown(numbers.given(update.move.reward), "r"), after])
     old, error = shown(numbers.value(update.old), ink), target - update.old
-    missing = total([shown(numbers.value(target), ""), shown(numbers.value(-update.old), ink)])
+    goal, was = shown(numbers.value(target), ""), old.line
+    was = [("(", ""), *was, (")", "")] if old.worked < 0 else was
+    missing = Working([*goal.line, (" − ", ""), *was], goal.worked - old.worked)
     first = [
         [("target ", "dim"), *equals(making, target, "bold")],
         [("error ", "dim"), *equals(missing, error, "bold")],
@@ -33,8 +35,10 @@ def update_lines(scene: Scene, room: int) -> list[Line]:
         step = product(
             shown(numbers.given(update.alpha), "accent"), shown(numbers.value(error), "")
         )
+        rate: Line = [(f"    α {numbers.given(update.alpha)}", "accent")]
         left = Writer(scene.tree, numbers).left_side(shorten(scene.name, 16))
         lines.append([*left, (" ← ", ""), *equals(total([old, step]), update.new, f"{ink} bold")])
+        lines[-1] += rate * (width(lines[-1] + rate) <= room)
     return prose(lines, room)
 
 
@@ -44,7 +48,7 @@ def parts(scene: Scene, room: int) -> tuple[Line, list[Line], list[Line], Line]:
     assert learner
     assert update
     full: Line = [
-        ("the full expected backup would give ", "dim"),
+        ("the full expected backup would give " if room > 64 else "full backup ", "dim"),
         (value(scene.tree.root.value), "bold"),
     ]
     title: Line = [(f"Update: {scene.bench.method.title}", "")]
@@ -88,8 +92,6 @@ def batch_lines(scene: Scene, room: int, height: int) -> list[Line] | None:
                 (rough(batch.loss[i]), ""),
             ]
         )
-    rest = f"{count - listed} more lose {rough(batch.loss[listed:].sum())} in all; " * (
-        listed < count
-    )
+    rest = f"{count - listed} more rows add {rough(batch.loss[listed:].sum())}; " * (listed < count)
     summary = [(f"{rest}mean loss of {count} ≈ ", "dim"), (rough(batch.loss.mean()), "bold")]
     return [*aligned(rows, "<<<>", 2 if room > 70 else 1), summary]

@@ -63,6 +63,11 @@ def _scrolled(panel: Panel, room: int, height: int, scroll: tuple[int, int]) -> 
     x, y = (panel.focus[0] - room // 2, panel.focus[1] - height // 2) if panel.focus else (0, 0)
     x, y = min(max(x, 0) + max(scroll[0], 0), over_x), min(max(y, 0) + max(scroll[1], 0), over_y)
     inner.paste(content, -x, -y)
+    for row, glyphs in enumerate(content.glyphs[y : y + height] if over_x else ()):
+        for at, cut in (0, x > 0), (room - 1, x < over_x):  # half a number must not pass for one
+            beyond = x + at + (1 if at else -1)
+            if cut and glyphs[x + at] != " " and glyphs[beyond] != " ":
+                inner.put(at, row, "⋯", "accent")
     more = "◂" * (x > 0) + "▴" * (y > 0) + "▾" * (y < over_y) + "▸" * (x < over_x)
     return inner, more and f"{more} z zooms"
 
@@ -94,6 +99,10 @@ def _panel(scene: Scene, draw: Draw, title: str, room: int, height: int) -> Pane
     except InputError as error:
         line = [(f"Not shown: {error}.", "dim")]
     return Panel([(title, "")], Canvas.of(prose([line], room)))
+
+
+def _term_count(scene: Scene) -> int:
+    return sum(branch.node.branches or 1 for branch in scene.tree.branches(scene.tree.root))
 
 
 def _footer(canvas: Canvas, keys: Sequence[tuple[str, str, str]]) -> None:
@@ -136,6 +145,8 @@ def draw_screen(scene: Scene, room: int, height: int, around: Surroundings | Non
                 arrange(room, usual, None if display.overview else wanted_size(scene, values))
             )
         )
+        if display.hidden and display.view == "backup" and _term_count(scene) + 5 > boxes[2].height:
+            boxes = {2: Box(0, 0, room, usual)}  # a question needs every term in sight
     for pane, box in boxes.items():
         # A long status takes its rows from the lowest panes only, so that the others stay put.
         box = Box(box.x, box.y + 1, box.width, min(box.height, bottom - 1 - box.y))

@@ -56,6 +56,8 @@ def _items(scene: Scene, brevity: int) -> tuple[list[Line], list[Line]]:
     )
     say(right, frame.solved, "good", "true values", "true values", "true", "")
     change = f"Δ {rough(frame.delta or 0)}"
+    if frame.settled and change == f"Δ {rough(settings.theta)}":  # only by rounding
+        change = "Δ < θ"
     say(
         right,
         frame.delta is not None and not frame.solved,

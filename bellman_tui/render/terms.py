@@ -48,7 +48,7 @@ class Terms:
         """One branch's arithmetic, a cell for each column of `heading`."""
         node, given = branch.node, self.numbers.given
         value = self._value(node.value)
-        masked = self.hidden and (node.is_action or node.branches)
+        masked = self.hidden and (node.branches or node.is_rest)
         seen = ("?" if masked else value + "*" * node.fresh, "q" if node.is_action else "v")
         if branch.weight is None:
             remark = "at most" if node.is_rest else "◀ max" * (node.best and not self.hidden)
@@ -70,9 +70,12 @@ class Terms:
         if node.is_action:
             q = (f"Q(s{prime},a{prime})", "q")
             return [("π", "pi"), *_signs("×"), q, *term] if self.tree.backup.policy else [q, _BLANK]
+        # In Q from Q, the next state's value is worked out from its Q, not read from a table.
+        worked = "Σ πQ" if self.tree.backup.policy else "max Q"
+        after = (worked if self.tree.form == ("q", "q") else "V(s′)", "v")
         if self.tree.split:
-            return [("P", "p"), *_signs("×"), ("V(s′)", "v"), *term]
-        inside = [("r", "r"), *_signs("+"), ("γ", "gamma"), *_signs("×"), ("V(s′)", "v")]
+            return [("P", "p"), *_signs("×"), after, *term]
+        inside = [("r", "r"), *_signs("+"), ("γ", "gamma"), *_signs("×"), after]
         return [("p", "p"), *_signs("×["), *inside, *_signs("]"), *term]
 
     def _total(self, node: Node, family: list[Branch]) -> Line:
@@ -217,4 +220,5 @@ def _stacked(rows: list[Row], gap: int) -> list[tuple[Key, Line]]:
             lines.append((family, [name, (" " * (longest - size(name[0]) + 1), ""), *cells]))
         if row.inner:
             lines.append((key, [(" ", ""), *line]))
-    return [(head.key, [(" ", ""), *inner[0][1]]), *lines[1:]]
+    heading = [(head.key, [(" ", ""), *inner[0][1]])] * any(row.inner for row in body)
+    return [*heading, *lines[1:]]

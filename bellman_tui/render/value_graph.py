@@ -105,7 +105,7 @@ def _label_edges(canvas: Canvas, values: Values, layout: Layout, choices: list[C
         )
         if spot := next(spots, None):
             x, y, text = spot
-            line: Line = [(text, "q bold" if choice.taken else "q")]
+            line: Line = [(text, "q bold" if choice.best else "q")]
             taken |= {(at, y) for at in range(x - 1, canvas.write(x, y, line) + 1)}
 
 

@@ -29,7 +29,7 @@ def _fit(values: Values, grid: Grid, room: int, height: int, show_q: bool) -> tu
     wide, tall = cell_size(values, show_q)
     if height // rows >= tall:
         tall = min(height // rows, 7, max(room // columns // 2, tall))
-    elif not show_q and rows <= height and room // columns >= wide:
+    elif not show_q and rows <= height and room // columns >= max(wide - 1, 6):
         tall = 1
     if room // columns >= (wide - 2 if show_q else min(wide, max(wide - 1, 6))):
         wide = min(room // columns, max(wide + 3, 3 * tall + 1))
@@ -132,9 +132,9 @@ def _draw_q(canvas: Canvas, box: Box, values: Values, state: int, choices: list[
     x, y, wide, tall = box
     across = 3 if any(choice.action == "stay" for choice in choices) else 2
     middle, reach = y + tall // 2, 1 if tall < 7 else 2
-    for action, q, taken in choices:
+    for action, q, _, best in choices:
         text = values.numbers.value(q, wide // across - 1)
-        line: Line = [(text, "bold underline" if taken else "dim")]
+        line: Line = [(text, "bold underline" if best else "dim")]
         if action in ("left", "right"):
             inset = max((wide // 2 - len(text) - 1) // 2, 0) * (across == 2)
             canvas.write(

@@ -6,6 +6,7 @@ import numpy as np
 
 from bellman_tui.model.numbers import Number, floats, magnitude
 from bellman_tui.render.canvas import Box, Canvas
+from bellman_tui.render.equation import holds
 from bellman_tui.render.graph_layout import positions
 from bellman_tui.render.numbers import subscript
 from bellman_tui.render.scene import Panel, Scene
@@ -21,6 +22,7 @@ def values_of(scene: Scene) -> Values:
     values.lit = scene.lit
     values.changed = plain.change.changed
     values.hidden = scene.display.hidden
+    values.masked = values.hidden and not scene.tree.root.is_action and holds(scene)
     if frame.other and not frame.in_place:
         values.pending = frame.other.v(frame.backup), frame.place
     walker = plain.sampler if scene.bench.gathers_returns else plain.learner
@@ -150,15 +152,15 @@ def _draw_q_table(values: Values, pair: int | None, room: int, height: int) -> t
         choices[state][k - mdp.pairs(state).start] for k, state in zip(pairs, states, strict=True)
     ]
     rows = []
-    for i, (state, (action, q, taken)) in enumerate(zip(states, shown, strict=True)):
+    for i, (state, (action, q, _, best)) in enumerate(zip(states, shown, strict=True)):
         name = _name(values, state, room * 3 // 4) if state not in states[:i] else [("", "")] * 3
         value = values.numbers.value(q, values.number_width + 2)
-        mark = (" ◀ " if taken else "   ", "accent")
+        mark = (" ◀ " if best else "   ", "accent")
         rows.append(
             [
                 *name,
                 (shorten(action, room // 4) + " ", ""),
-                (value, "q bold" if taken else "q"),
+                (value, "q bold" if best else "q"),
                 mark,
             ]
         )

@@ -21,6 +21,7 @@ class Choice(NamedTuple):
     action: str
     q: Number
     taken: bool  # among the best or, under a policy, among its actions
+    best: bool
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Values:
     pending: tuple[Array, int] | None = None  # new values that wait, for the states below a bound
     true: Array | None = None  # to show each state's error against
     hidden: bool = False
+    masked: bool = False  # the selected value is the very answer that is asked for
 
     @cached_property
     def v(self) -> Array:
@@ -79,22 +81,17 @@ class Values:
         mdp, policy = self.backup.mdp, self.backup.policy
         part = mdp.part(states)
         q = self.estimate.q(self.backup, part)
-        taken = (
-            policy.weights[part.pairs] > 0
-            if policy
-            else tied_for_best(q, part, self.estimate.error)
-        )
+        best = tied_for_best(q, part, self.estimate.error) & (not self.hidden)
+        taken = policy.weights[part.pairs] > 0 if policy else best
         names = map(mdp.actions.__getitem__, mdp.action[part.pairs].tolist())
-        every = list(
-            map(Choice, names, q.tolist(), (taken & (bool(policy) or not self.hidden)).tolist())
-        )
+        every = list(map(Choice, names, q.tolist(), taken.tolist(), best.tolist()))
         first = part.first_pair.tolist()
         return {s: every[first[i] : first[i + 1]] for i, s in enumerate(part.states.tolist())}
 
     def number(self, state: int, room: int) -> Line:
         """The value, between brackets if it is selected and angles if the cursor leads to it."""
         marks = "[]" if state == self.selected else "‹›" if state in self.lit else "  "
-        text = self.numbers.value(self.v[state], room)
+        text = "?" if self.masked and marks == "[]" else self.numbers.value(self.v[state], room)
         ink = "dim" if self.scenario.mdp.terminal[state] else ""
         return [
             (marks[0], "accent bold"),

@@ -17,7 +17,7 @@ from bellman_tui.workbench import sweeping
 from bellman_tui.workbench.bench import Bench
 from bellman_tui.workbench.frame import Frame
 
-_CANDIDATES, _WARM_UP = 300, 3
+_CANDIDATES, _WARM_UP, _MOST_TERMS = 300, 3, 12
 
 
 def interest(frame: Frame, state: int) -> float:
@@ -35,7 +35,9 @@ def interest(frame: Frame, state: int) -> float:
         + 2 * bool(answer)
     )
     return float(
-        score - 0.5 * (len(after) > 16) - 2 * mdp.ends[mdp.outcomes(mdp.pairs(state)[0])].all()
+        score
+        - 1.5 * (len(after) > _MOST_TERMS)
+        - 2 * mdp.ends[mdp.outcomes(mdp.pairs(state)[0])].all()
     )
 
 
@@ -71,19 +73,24 @@ class Drill(Guide):
         bench, display, state = self.bench, self.bench.display, self._pick_state()
         frame, mdp, kind = bench.frame, bench.frame.mdp, next(self._kinds)
         name, pairs = mdp.states[state], mdp.pairs(state)
-        if kind == "best" and len(pairs) < 2:
+        long = len(mdp.part([state]).next_state) > _MOST_TERMS
+        if kind == "q" and min(len(mdp.outcomes(pair)) for pair in pairs) > _MOST_TERMS:
+            kind = next(self._kinds)
+        if kind == "best" and (len(pairs) < 2 or long):
             kind = next(self._kinds)
         bench.select(state)
         display.view, display.form, display.rewards, display.hidden = "backup", "v-v", (), True
+        if long:  # too much to do by hand, so the actions' values are given
+            display.form = "v-q"
         self._question: tuple[str, ...] = kind, name
         short = shorten(name, 24)
         if kind == "next":
             question = f"From the values now shown, what does a backup of {short} give?"
         elif kind == "best":
-            bench.cursor = (0,)  # the panes would otherwise open the answer
             question = f"From the values now shown, which action is best in {short}? Type its name."
         elif kind == "q":
-            place = self._random.randrange(len(pairs))
+            sizes = [len(mdp.outcomes(pair)) for pair in pairs]
+            place = self._random.choice([i for i, n in enumerate(sizes) if n <= _MOST_TERMS])
             bench.cursor, display.form = (place,), "q-v"
             self._question += (mdp.action_name(pairs[place]),)
             question = f"From the values now shown, what is Q({short}, {self._question[2]})?"

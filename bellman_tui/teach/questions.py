@@ -1,6 +1,5 @@
 """Things to ask of the workbench, by name: for a lesson's text, and for the learner to predict."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -134,14 +133,13 @@ def mark(bench: Bench, text: str, name: str, *arguments: str) -> tuple[bool, str
         return False, f"✗ Q of {action} is {q}, but {answer} has {best}."
     typed = read_typed(text)
     given = as_given({0: typed})
-    # Working from the rounded values on screen is fine; guessing to one figure is not.
+    if typed.figures < 2 and 1e-9 < abs(typed.value - right) < given.slack[0]:
+        raise InputError("that is close; give one more digit")
+    # Working from the rounded values on screen can move the last digit.
     on_screen = 0.0 if name == "return" else 10.0**-bench.display.digits
-    slack = (
-        max(min(given.slack[0], 0.05 * abs(right)), min(on_screen, 0.2 * abs(right) or on_screen))
-        if math.isfinite(right)
-        else 0
+    given = given._replace(
+        slack=np.maximum(given.slack, min(on_screen, abs(right) / 5 or on_screen))
     )
-    given = given._replace(slack=np.array([slack + 1e-12]))
     if not given.misses(np.array([right])).any():
         return True, f"✓ Yes: {answer}."
     return False, f"✗ It is {answer}. {_why(frame, given, name, arguments)}".strip()
@@ -151,16 +149,15 @@ def _why(frame: Frame, given: Given, name: str, arguments: tuple[str, ...]) -> s
     if name == "return":
         rewards, gamma = [float(parse_number(r)) for r in arguments], frame.settings.gamma
         guesses = {
-            "you left out the discount (other-gamma)": returns(rewards, 1)[0],
-            "you discounted the first reward too (discounted-reward)": gamma
-            * returns(rewards, gamma)[0],
+            "you left out the discount": returns(rewards, 1)[0],
+            "you discounted the first reward too": gamma * returns(rewards, gamma)[0],
         }
-        fits = (
+        said = (
             f"Possibly {says}."
             for says, x in guesses.items()
             if not given.misses(np.array([x])).any()
         )
-        return next(fits, "")
+        return next(said, "")
     if name not in ("next", "q"):
         return ""
     state = frame.mdp.states.index(arguments[0])
@@ -172,7 +169,7 @@ def _why(frame: Frame, given: Given, name: str, arguments: tuple[str, ...]) -> s
         policy = replace(frame.policy, name="one action", weights=weights)
         right = replace(right, problem=replace(right.problem, policy=policy, maximise=False))
     found = diagnose(right, given._replace(states=np.array([state])))
+    fits = [fit for fit in found.fits if fit.order == right.order]  # one backup has no order
     return (
-        " ".join(causes_in_words(found._replace(fits=found.fits[:2])))
-        or "No usual slip gives yours: compare the terms."
+        " ".join(causes_in_words(found._replace(fits=fits[:2]), ids=False)) or "Compare the terms."
     )

@@ -129,7 +129,11 @@ def termination_ignored(problem: Problem) -> Iterator[Problem]:
     if mdp.terminal.any():
         yield problem.on(_with_last_action(mdp, mdp.reward, _prizes(mdp), ends=False))
     if is_map(problem.scenario) and mdp.ends.any():
-        yield problem.on(without_terminals(problem.scenario))
+        yield (ordinary := problem.on(without_terminals(problem.scenario)))
+        # Bumping in such a cell may be counted as entering it again.
+        after = ordinary.mdp.next_state
+        reward = np.where(mdp.terminal[after], _prizes(mdp)[after], ordinary.mdp.reward)
+        yield ordinary.on(replace(ordinary.mdp, reward=reward, written=None))
 
 
 def slip_ignored(problem: Problem) -> Iterator[Problem]:

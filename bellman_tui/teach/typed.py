@@ -99,7 +99,8 @@ def as_given(numbers: Mapping[int, Typed]) -> Given:
         return 0.5 * 10.0 ** -(each.places or (padding if places or coarse else 2))
 
     values = np.array([each.value for each in typed])
-    rounding = 1e-11 * np.abs(np.nan_to_num(values, posinf=0, neginf=0)) + 1e-15
+    # Someone who iterated to a tolerance and copied every digit is right too.
+    rounding = 1e-7 * np.abs(np.nan_to_num(values, posinf=0, neginf=0)) + 1e-15
     return Given(
         np.array(list(numbers)), values, np.array([slack(each) for each in typed]) + rounding
     )
@@ -108,6 +109,8 @@ def as_given(numbers: Mapping[int, Typed]) -> Given:
 def read_given(text: str, scenario: Scenario, selected: int | None = None) -> Given:
     """A `state,value` table, state=value pairs, a grid of numbers, or the selected value."""
     names, faults, numbers = scenario.mdp.states, Faults(), {}
+    if text.lstrip().startswith("{"):  # a printed dictionary
+        text = re.sub(r"[{}'\"]", "", text).replace(":", "=")
     if has_header(text, ("state", "value")):
         pairs = list(read_values(text).items())
     elif "=" in text:

@@ -8,7 +8,7 @@ import numpy as np
 from bellman_tui.engine.backup import Estimate
 from bellman_tui.engine.sweeps import in_place, sweep
 from bellman_tui.explain.tree import FORMS, Branch, Tree, grow
-from bellman_tui.model.numbers import Array, gaps
+from bellman_tui.model.numbers import Array, gaps, magnitude
 from bellman_tui.render.numbers import Numbers
 from bellman_tui.render.text import plain
 from bellman_tui.render.working import Writer
@@ -43,16 +43,19 @@ def check_on_screen(frame: Frame, given: Given, digits: int) -> list[str]:
     return explain(next((each for each in found if each.fits), found[0]), digits, first)
 
 
-def causes_in_words(diagnosis: Diagnosis) -> list[str]:
+def causes_in_words(diagnosis: Diagnosis, ids: bool = True) -> list[str]:
     leads = ["Possibly " if diagnosis.weak else "It looks as if ", *["Or "] * len(diagnosis.fits)]
     return [
-        lead + ", and ".join(f"{says} ({cause})" for cause, says in fit.causes) + "."
+        lead + ", and ".join(says + f" ({cause})" * ids for cause, says in fit.causes) + "."
         for lead, fit in zip(leads, diagnosis.fits, strict=False)
     ]
 
 
 def explain(diagnosis: Diagnosis, digits: int, first_sweep: int = 0) -> list[str]:
-    right, given, numbers = diagnosis.right, diagnosis.given, Numbers(max(digits, 4))
+    right, given = diagnosis.right, diagnosis.given
+    slack = given.slack.min()
+    typed = round(-math.log10(2 * slack)) if slack > 2e-7 * magnitude(given.values) else 0
+    numbers = Numbers(max(digits, 4, min(typed, 10)))
     goal = (
         "the true values"
         if right.sweeps is None
@@ -78,7 +81,7 @@ def explain(diagnosis: Diagnosis, digits: int, first_sweep: int = 0) -> list[str
         return [*lines, why, *_furthest_off(diagnosis, numbers)]
     lines += causes_in_words(diagnosis)
     if diagnosis.weak:
-        lines.append("One or two numbers are weak evidence; a whole table would settle it.")
+        lines.append("So few numbers, zeros aside, are weak evidence.")
     return lines + parting(right, diagnosis.fits[0], numbers)
 
 
@@ -93,11 +96,7 @@ def _furthest_off(diagnosis: Diagnosis, numbers: Numbers) -> list[str]:
         v = sweep(backup, Estimate("v", v), "synchronous").table
     off = gaps(v[given.states], given.values)
     worst = [i for i in np.argsort(-off, kind="stable")[:3] if off[i] > given.slack[i]]
-    gives = (
-        "its equation, with your other values, gives"
-        if diagnosis.right.sweeps is None
-        else "its backup gives"
-    )
+    gives = "its own equation gives" if diagnosis.right.sweeps is None else "its backup gives"
     return ["These are furthest off:"] * bool(worst) + [
         f"  {backup.mdp.states[state]}: you have {given.values[i]:.10g}; "
         + (
@@ -122,7 +121,7 @@ def parting(right: Calculation, yours: Calculation, numbers: Numbers) -> list[st
             trees = [_tree(each, v, state) for each, v in zip(both, before, strict=True)]
             term, workings = _first_difference(trees[0], trees[1], numbers)
             where = f"They part in sweep {count}, at {right.problem.mdp.states[state]}, {term}:"
-            return [where, f"  right: {workings[0]}", f"  yours: {workings[1]}"]
+            return [where, f"  correct: {workings[0]}", f"  yours:   {workings[1]}"]
         before = list(after)
     return [f"Every term agrees up to sweep {most}; the sweeps after it are what is missing."]
 

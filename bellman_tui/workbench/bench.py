@@ -86,12 +86,14 @@ class Bench:
             tree = grow(*frame.learner.leaves(update), self.state, form, at, sampled=path)
             return replace(tree, now=update.old)
         form, fresh = FORMS[self.display.form], frame.place if frame.in_place else 0
+        # Left to itself the tree opens the best action, which would give an answer away.
+        at = self.cursor or (0,) * self.display.hidden
         return grow(
             frame.backup,
             frame.estimate,
             self.state,
             form,
-            self.cursor,
+            at,
             split=split,
             fresh_below=fresh,
         )
@@ -187,7 +189,9 @@ class Bench:
         """Go back to just before the backup that wrote the selected value."""
         name, index = self.frame.mdp.states[self.state], self.history.writer_of(self.state)
         if index is None or self.frame.mdp.terminal[self.state]:
-            raise InputError(f"no exact backup wrote this value of {name}")
+            raise InputError(
+                f"no exact backup wrote this value of {name}: it was given, solved or learnt"
+            )
         before = self.history.frame_at(index - 1)
         if before.mdp.states.find(name) != self.state:
             raise InputError("that backup was before the states were edited; b goes back to it")

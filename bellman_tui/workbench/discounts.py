@@ -32,15 +32,20 @@ def describe(mdp: MDP, switch: "Switch", state: int) -> str:
 
 
 def next_switch(mdp: MDP, gamma: float, step: int) -> tuple[float, "Switch"]:
-    """The nearest switch above or below, with its γ as a simple fraction if it is one."""
+    """The nearest switch above or below, and its γ."""
     beyond = [switch for switch in switches(mdp) if (switch.gamma - gamma) * step > 1e-13]
     if not beyond:
         raise InputError(
             f"the best actions do not change {'above' if step > 0 else 'below'} this γ"
         )
     switch = beyond[0 if step > 0 else -1]
+    return tidy(switch), switch
+
+
+def tidy(switch: "Switch") -> float:
+    """Its γ, as a simple fraction if it is one."""
     simple = float(Fraction(switch.gamma).limit_denominator(10_000))
-    return simple if abs(simple - switch.gamma) < 1e-14 else switch.gamma, switch
+    return simple if abs(simple - switch.gamma) < 1e-14 else switch.gamma
 
 
 def optimum(mdp: MDP, gamma: float) -> Estimate:

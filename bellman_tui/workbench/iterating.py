@@ -33,6 +33,8 @@ def improve(frame: Frame) -> Frame:
         note = "The policy is stable, but its values are not yet proven: evaluate further."
         if step.proven:
             note = "The policy is stable and the values are within the tolerance: it is optimal."
+            if not solved:
+                frame = replace(frame, estimate=replace(frame.estimate, error=2 * step.bound))
         if settings == frame.settings:
             return replace(frame, cycle=cycle, change=Change(note))
         return frame.departing(Change(note), settings=settings, cycle=cycle)

@@ -93,6 +93,12 @@ def test_homework_episodes_by_hand():
     assert learnt("sarsa").q["C2"]["study"] == -1 + 0.5 * (-2 + 0 + 1)
 
 
+def test_more_episodes_than_the_file_has_replay_it():
+    Path("moves.csv").write_text("state,action,next_state\nC3,study,Sleep\n")
+    found = bt.learn("student", "td", experience="moves.csv", alpha=0.5, episodes=3)
+    assert found.values.tolist() == [0, 0, 0, 8.75, 0]
+
+
 def test_an_impossible_move_is_refused():
     Path("moves.csv").write_text("state,action,next_state\nC1,study,C3\n")
     with pytest.raises(bt.InputError, match=r"line 2: 'study' in 'C1' cannot lead to 'C3'"):

@@ -69,6 +69,15 @@ def test_a_done_column_ends_the_episode():
     assert bt.solve(loaded("s,a,s',p,r,done\na,x,a,1,3,TRUE\n")).v == {"a": 3}
 
 
+def test_unused_columns_are_named_or_refused(cli):
+    assert loaded("s,a,s',p,r,over\na,x,b,1,3,1\n").notes == ("Columns that were not used: over.",)
+    Path("p.csv").write_text("state,action,share\na,x,0.9\n")
+    assert (
+        "is the column 'share' the probability?"
+        in cli("solve", "m.csv", "--policy", "p.csv").stderr
+    )
+
+
 def test_thirds_are_mended_and_reported(cli):
     loaded(HEADER + "a,x,b,0.333,3\na,x,c,0.333,0\na,x,d,0.333,0\n")
     result = cli("solve", "m.csv", "--exact", "--json")

@@ -31,6 +31,11 @@ def test_forest_from_arrays(arrays):
     assert bt.solve(bt.from_arrays(*arrays)).values == pytest.approx(FOREST)
 
 
+@pytest.mark.parametrize("policy", [{0: 1, 1: 1, 2: 1}, [1, 1, 1], np.array([[0, 1.0]] * 3)])
+def test_policies_by_number(policy):
+    assert bt.solve(bt.from_arrays(P, R), policy=policy).values == pytest.approx([0, 1, 2])
+
+
 def test_rewards_by_state():
     assert bt.solve(bt.from_arrays(P[1:], [1, 2, 3]), gamma=0.5).values == pytest.approx([2, 3, 4])
 

@@ -144,6 +144,18 @@ def test_one_number_is_weak_evidence(cli):
     assert json.loads(cli("check", "corner-goal", "r0c0=0.4321", "--json").stdout)["causes"] == []
 
 
+def test_a_goal_that_can_be_left_and_pays_for_bumps(cli):
+    Path("m.toml").write_text(
+        '[grid]\nmap = "G.."\ncells = { G = { reward = 1, terminal = true } }'
+    )
+    assert "termination-ignored" in cli("check", "m.toml", "10.0 10.0 9.0").stdout
+
+
+@pytest.mark.parametrize("values", ["-8.57 -20.0", "{'s1': -8.571428569, 's2': -20}"])
+def test_values_on_the_command_line(cli, values):
+    assert cli("check", "two-state", values).stdout.startswith("Correct")
+
+
 def test_a_pasted_grid(cli):
     pasted = "0.64 0.74 0.85 +1\n0.57 ### 0.57 −1\n0,49 0,43 0,48 0,28\n"
     assert cli("check", "exits-4x3", "-", input=pasted).stdout.startswith("Correct")

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import arithmetic
@@ -92,6 +93,7 @@ async def test_drills_hide_ask_and_reveal(name):
             q = {a: naive.q(model, gamma, v, app.selected, a) for a in model[app.selected]}
             assert "?" in app.text.split("Drill")[0]
             assert "◀ max" not in app.text
+            assert not re.search(r"at most|\d+ outcomes", app.text.split("Equation")[-1])
             answer = {
                 "next": f"{max(q.values()):.3f}",
                 "q": f"{q[app.frame.mdp.action_name(app.bench.pair)]:.3f}",

@@ -39,6 +39,13 @@ def test_a_stable_policy_is_not_enough():
     assert (solution.policy["s"], solution.v["s"]) == ("slow", pytest.approx(49.5, abs=1e-6))
 
 
+@pytest.mark.parametrize("evaluation", ["theta", 2])
+def test_it_ends_when_every_value_is_zero(evaluation):
+    model = {"s": {"wait": [(1, "s", 0)], "go": [(0.5, "s", -1), (0.5, "end", 0)]}, "end": {}}
+    solution = iterate(naive.scenario(model), evaluation=evaluation, initial=5)
+    assert (solution.frame.sweep < 300, "s      0.00000  wait" in repr(solution)) == (True, True)
+
+
 @pytest.mark.parametrize("evaluation", ["exact", "theta", 10])
 def test_it_leaves_a_losing_loop(evaluation):
     solution = iterate("russell-norvig-4x3", policy="always-left", evaluation=evaluation)

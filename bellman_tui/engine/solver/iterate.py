@@ -42,7 +42,7 @@ def iterate(mdp: MDP, gamma: float, tolerance: float) -> tuple[Array, float]:
             noise = 4 * np.spacing(largest)
             error = horizon * (high - low + noise) / 2
             shift = horizon * (high + low) / 2 if plan.keeps_mass else 0
-            if error <= allowed_error(tolerance, largest) or high - low <= 8 * noise:
+            if error <= allowed_error(tolerance, largest, mdp) or high - low <= 8 * noise:
                 v += shift
                 break
             for _ in range(evaluations):

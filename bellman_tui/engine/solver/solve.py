@@ -51,7 +51,7 @@ def solve(backup: Backup, tolerance: float) -> Truth:
         if not mdp.is_exact:
             v, error = iterate(mdp, float(gamma), tolerance)
             cheap = mdp.size <= _POLISH_STATES and len(mdp.reward) <= _POLISH_OUTCOMES
-            if not cheap and error <= allowed_error(tolerance, magnitude(v)):
+            if not cheap and error <= allowed_error(tolerance, magnitude(v), mdp):
                 return Truth(v, error, mdp)
         start = greedy(mdp, Backup(mdp, gamma).q_from_v(v, mdp.whole))
         v, choice, _ = improve_until_stable(mdp, gamma, start)

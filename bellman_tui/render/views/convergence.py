@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bellman_tui.engine.truth import truth
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.names import counted
 from bellman_tui.render.canvas import Canvas
@@ -44,12 +45,15 @@ def _costs(scene: Scene) -> Iterator[tuple[str, int | None, str]]:
         yield order.replace("-", " "), backups, counted(sweeps or 0, "sweep")
     cost = scene.studies.get(policy_iteration_cost, scene.scenario, settings, frame.policy, start)
     how = counted(cost.rounds, "round") + f", {counted(cost.solves, 'solve')}" * bool(cost.solves)
-    yield "policy iter.", cost.backups, how + ", to V*" * bool(frame.backup.policy)
+    yield "policy iter.", cost.backups, how + " to V*" * bool(frame.backup.policy)
 
 
 def facts_panel(scene: Scene, room: int, height: int) -> Panel:
     frame, settings = scene.bench.frame, scene.settings
     mine, first = _trace(scene), frame.origin[0]
+    if not np.isfinite(scene.studies.get(truth, frame.backup).values).all():
+        text = "Some true values are not numbers, so no sweeps can converge to them. Lower γ."
+        return Panel([("Convergence", "")], Canvas.of(prose([[(text, "")]], room)))
     k = frame.sweep - first
     now = f"Sweep {frame.sweep}: error {rough(mine.error[k])}"
     now += f", Δ {rough(mine.delta[k])}" * bool(k)
@@ -72,7 +76,7 @@ def facts_panel(scene: Scene, room: int, height: int) -> Panel:
         [
             (name, ""),
             ("too many" if count is None else f"{count:,}", "bold"),
-            (how * (count is not None), "dim"),
+            (f"in {how}" * (count is not None), "dim"),
         ]
         for name, count, how in costs
     ]

@@ -16,7 +16,7 @@ from bellman_tui.render.value_grid import draw_grid
 from bellman_tui.render.value_pane import state_rows, which_states
 from bellman_tui.render.values import Values
 from bellman_tui.render.views.backup import next_row
-from bellman_tui.workbench.discounts import describe, optimum, q_curves, switches
+from bellman_tui.workbench.discounts import describe, optimum, q_curves, switches, tidy
 
 if TYPE_CHECKING:
     from bellman_tui.engine.gammas import Switch
@@ -39,7 +39,7 @@ def map_panel(scene: Scene, room: int, height: int) -> Panel:
     states = sorted(switch.states.tolist(), key=lambda state: state != scene.state)
     changes = ", ".join(describe(mdp, switch, state) for state in states[:12])
     line: Line = [
-        (f"γ = {switch.gamma:.6f}", "gamma bold"),
+        (f"γ = {formats.gamma(tidy(switch))}", "gamma bold"),
         (f" changes {counted(len(states), 'state')}. ", "dim"),
         (changes, ""),
     ]

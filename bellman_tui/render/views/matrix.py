@@ -31,7 +31,7 @@ def solution_panel(scene: Scene, room: int, height: int) -> Panel:
     system, letter = _system(scene), "Q" if scene.display.show_q else "V"
     lines = [coloured(f"{letter} = R + γ P {letter}, so {letter} = (I − γP)⁻¹ R")]
     if (direct := _direct(scene, system)) is None:
-        lines.append([("=", "accent bold"), (" solves it directly.", "")])
+        lines.append([("Press ", ""), ("=", "accent bold"), (" to solve it directly.", "")])
     else:
         at, current = _selected(scene, system), scene.frame.estimate
         now = (

@@ -104,7 +104,7 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
         rows.append(row)
     rounds = frame.cycle.rounds
     notes = [
-        f"rounds changed {'… ' * (len(rounds) > 8)}{', '.join(map(str, rounds[-8:]))}"
+        f"states changed by round: {'… ' * (len(rounds) > 8)}{', '.join(map(str, rounds[-8:]))}"
         * bool(rounds)
     ]
     notes.append(f"largest cost {numbers.value(gaps(floats(best.table), mine.values).max())}")
