@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bellman_tui.engine.answer import Answer
-from bellman_tui.engine.truth import TOLERANCE, truth
+from bellman_tui.engine.truth import TOLERANCE, forget, truth
 from bellman_tui.formats.files import read_text
 from bellman_tui.formats.load import load
 from bellman_tui.formats.tables import read_experience, read_policy, read_values
@@ -175,7 +175,7 @@ def solve(
     frame = sweeping.jump(frame, tolerance)
     undiscounted = frame.settings.gamma == 1 and not frame.backup.policy
     choice = truth(frame.backup, tolerance).choice if undiscounted else None
-    truth.cache_clear()  # the caller decides how long a large model lives
+    forget()  # the caller decides how long a large model lives
     return Solution(frame.backup, frame.estimate, choice, frame=frame)
 
 

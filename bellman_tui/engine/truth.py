@@ -18,8 +18,15 @@ def allowed_error(tolerance: float, largest: float, mdp: MDP) -> float:
     return max(tolerance * min(1, scale), min(1e-9, tolerance / 1000) * largest)
 
 
-@lru_cache(maxsize=4)
 def truth(backup: Backup, tolerance: float = TOLERANCE) -> "Truth":
+    return _solved(backup, tolerance)  # one cache key, whether or not the tolerance was given
+
+
+@lru_cache(maxsize=4)
+def _solved(backup: Backup, tolerance: float) -> "Truth":
     from bellman_tui.engine.solver.solve import solve
 
     return solve(backup, tolerance)
+
+
+forget = _solved.cache_clear

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,8 @@ def from_columns(
     faults = Faults()
     check_size(len(states or ()), len(state))
     known = dict.fromkeys(state if states is None else states)
-    strangers = [name for name in dict.fromkeys([*state, *next_state]) if name not in known]
+    named = next_state if states is None else [*state, *next_state]
+    strangers = list(dict.fromkeys(filterfalse(known.__contains__, named)))
     if states is None:  # they are terminal, but a slip of the shift key must not pass for one
         alike = {_loosely(name): name for name in known} if strangers else {}
         wrong = [name for name in strangers if _loosely(name) in alike]

@@ -1,16 +1,17 @@
 """Tables as spreadsheets save them: finding the header, the columns and the numbers."""
 
 import csv
-import gc
 import io
 import re
+import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -80,12 +81,13 @@ class Sheet:
 
     def names(self, column: str) -> Sequence[str]:
         cells = self.columns[column]
-        changed = {cell: name for cell in set(cells) if (name := _name(cell)) != cell}
+        distinct = set(cells)
+        changed = {cell: name for cell in distinct if (name := _name(cell)) != cell}
         names = list(map(changed.get, cells, cells)) if changed else cells
-        if has_controls("".join(names)):
+        if has_controls("".join(map(changed.get, distinct, distinct))):
             row = next(row for row, name in enumerate(names) if has_controls(name))
             raise InputError(f"{self.place(row)}: '{names[row][:40]}' holds a control character")
-        if "" in names:
+        if "" in distinct or "" in changed.values():
             raise InputError(f"{self.place(names.index(''))}: the {column} is empty")
         return names
 
@@ -182,19 +184,6 @@ def has_header(text: str, needed: Sequence[str]) -> bool:
     return False
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A million new lists would set off the cycle collector over and over."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_collection()
 def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
     delimiter, skip, header = _find_header(text, needed)
     where = {}
@@ -207,7 +196,8 @@ def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -
         if fits:
             where[name] = fits[0]
     width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
-    key, rows, lines = where[needed[-1]], [], []
+    key, pick, lines = where[needed[-1]], itemgetter(*where.values()), []
+    cells: list[str] = []  # interned, since most of them repeat
     reader = _reader(text, delimiter)
     try:
         for row in islice(reader, skip + 1, None):
@@ -226,14 +216,14 @@ def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -
                         "or semicolons between the cells"
                     )
                 row = (row + [""] * width)[:width]
-            rows.append(row)
+            cells += map(sys.intern, pick(row))
             lines.append(reader.line_num)
     except csv.Error as error:
         raise InputError(f"line {reader.line_num}: {error}; is a quote left open?") from None
-    if not rows:
+    if not lines:
         raise InputError("there are no rows under the header")
     columns: dict[str, Sequence[str]] = {
-        name: [row[i] for row in rows] for name, i in where.items()
+        name: cells[i :: len(where)] for i, name in enumerate(where)
     }
     ignored = [
         cell.strip() for i, cell in enumerate(header) if cell.strip() and i not in where.values()

@@ -32,7 +32,7 @@ _CELLS |= dict.fromkeys("▏▎▍▌▋▊▉▁▂▃▄▅▆▇▔▐▕", "
 _CELLS |= {chr(code): "+" for code in range(0x2500, 0x2580)}
 _CELLS |= dict.fromkeys("─┄╴╶", "-") | dict.fromkeys("│┆╵╷", "|") | {"━": "=", "┃": "I"}
 _CELLS |= {chr(code): "." for code in range(0x2801, 0x2900)}  # braille
-_CELLS |= {"∞": "!", "▇": "#"}
+_CELLS["∞"] = "!"
 _ONE_FOR_ONE = str.maketrans(_CELLS)
 _SPELT = str.maketrans(_WORDS | _CELLS)
 

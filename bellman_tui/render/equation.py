@@ -29,7 +29,7 @@ def sign(scene: Scene) -> str:
 
 def formula_line(scene: Scene) -> Line:
     frame, arrow = scene.frame, sign(scene)
-    numbered = arrow == "←" and is_written(scene) and not frame.in_place
+    numbered = arrow == "←" and is_written(scene) and not (frame.in_place or frame.solved)
     return coloured(formula(scene.tree, arrow, frame.sweep if numbered else None))
 
 

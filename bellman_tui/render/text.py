@@ -118,7 +118,7 @@ def aligned(rows: Sequence[Sequence[Span]], sides: str, gap: int = 2) -> list[Li
 
 def bar(share: float, room: int) -> str:
     whole, eighths = divmod(round(8 * room * min(max(share, 0), 1)), 8)
-    return "▇" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
 
 
 def window(count: int, room: int, around: int) -> range:

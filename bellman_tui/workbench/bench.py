@@ -88,15 +88,10 @@ class Bench:
         form, fresh = FORMS[self.display.form], frame.place if frame.in_place else 0
         # Left to itself the tree opens the best action, which would give an answer away.
         at = self.cursor or (0,) * self.display.hidden
-        return grow(
-            frame.backup,
-            frame.estimate,
-            self.state,
-            form,
-            at,
-            split=split,
-            fresh_below=fresh,
+        tree = grow(
+            frame.backup, frame.estimate, self.state, form, at, split=split, fresh_below=fresh
         )
+        return replace(tree, cursor=self.cursor)
 
     @property
     def pair(self) -> int | None:

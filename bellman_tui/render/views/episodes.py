@@ -140,7 +140,7 @@ def _return_panel(
             (str(t), "dim"),
             (shorten(names[t], room // 6), ""),
             (weight, "gamma"),
-            (bar(gamma**t, room // 9), "gamma"),
+            (bar(gamma**t, room // 9), f"gamma:{16 - 4 * (t % 2)}"),
         ]
         row += [
             ("×", "dim"),
@@ -186,14 +186,14 @@ def _curves_panel(learner: Learner, room: int, height: int) -> Panel:
         )
     counts, errors = np.array(learner.errors).T
     goal = "V*" if learner.kind == "q" else "Vπ"
-    distance = Series(f"RMS distance to {goal}: {rough(errors[-1])}", "v", counts, errors)
+    distance = Series(f"{rough(errors[-1])} from {goal} (RMS)", "v", counts, errors)
     played = [(n, each.reward) for n, each in enumerate(learner.episodes, 1) if each.from_start]
     canvas, half = Canvas(room, height), room // 2
     canvas.paste(chart([distance], half - 1, height, log=True, unit="episode"), 0, 0)
     if played:
         group = -(-len(played) // (2 * half))
         means = np.array(played[len(played) % group :]).reshape(-1, group, 2).mean(axis=1)
-        label = "reward of each episode" if group == 1 else f"episode reward, mean of {group}"
+        label = "episode reward" if group == 1 else f"reward, mean of {group}"
         reward = Series(label, "r", means[:, 0].round(), means[:, 1])
         canvas.paste(chart([reward], room - half - 1, height, unit="episode"), half + 1, 0)
     note = f"{counted(learner.moves, 'move')}" + "; rewards from the start state" * (
