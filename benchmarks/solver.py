@@ -1,6 +1,7 @@
 """`solve` beside QuantEcon's modified policy iteration, if that is installed."""
 
 from dataclasses import replace
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -56,8 +57,11 @@ CASES = [  # name, γ, target, maker
 ]
 
 
-def peer(mdp, gamma):
-    """The model in sparse state-action form, with one absorbing state for every ending."""
+def peer(mdp, gamma, backwards):
+    """The model in sparse state-action form, with one absorbing state for every ending.
+
+    The peer takes the first of tied actions, so their order can double its speed on a grid.
+    """
     from quantecon.markov import DiscreteDP
 
     absorbing = np.flatnonzero(np.append(mdp.terminal, mdp.ends.any()))
@@ -68,18 +72,17 @@ def peer(mdp, gamma):
         (np.append(mdp.probability, np.ones(len(absorbing))), after, first), (len(first) - 1, size)
     )
     zeros, state = np.zeros(len(absorbing), int), np.append(mdp.pair_state, absorbing)
-    order = np.argsort(state, kind="stable")
-    R, action = np.append(mdp.expected_reward, zeros)[order], np.append(mdp.action, zeros)[order]
+    action = np.append(len(mdp.actions) - 1 - mdp.action if backwards else mdp.action, zeros)
+    order = np.lexsort((action, state))
+    R, action = np.append(mdp.expected_reward, zeros)[order], action[order]
     P = P[order]
     P.indices, P.indptr = P.indices.astype(np.int32), P.indptr.astype(np.int32)
     problem = DiscreteDP(R, P, gamma, state[order], action)
     best_reward = np.maximum.reduceat(R, np.searchsorted(state[order], np.arange(size)))
-    # From a flat start every action ties, and it then always takes the first, which is several
-    # times slower. A little noise is the tuning that it needs.
+    # A little noise also keeps it from taking the first action everywhere.
     noise = 1e-9 * np.random.default_rng(0).random(size)
     starts = {
         "default": None,
-        "noisy": R.min() / (1 - gamma) + noise,
         "hopeful": best_reward / (1 - gamma) + noise,
     }
 
@@ -90,15 +93,15 @@ def peer(mdp, gamma):
     return solve
 
 
-def tuned(solve, choices):
-    """The fastest choice. Each may take only about as long as the best so far."""
-    best, least = None, np.inf
-    for choice in choices:
-        per_round = timed(lambda choice=choice: solve(*choice, most=4))[0] / 4
-        most = int(min(2 * least / per_round + 5, 10**6))
-        seconds, values = timed(lambda choice=choice, most=most: solve(*choice, most=most))
+def tuned(choices):
+    """The fastest (solve, k, start). Each may take only about as long as the best so far."""
+    best, least = choices[0], np.inf
+    for solve, *choice in choices if len(choices) > 1 else ():
+        per_round = timed(partial(solve, *choice, most=4))[0] / 4
+        most = int(min(1.5 * least / per_round + 5, 10**6))
+        seconds, values = timed(partial(solve, *choice, most=most))
         if values is not None and seconds < least:
-            best, least = choice, seconds
+            best, least = (solve, *choice), seconds
     return best
 
 
@@ -111,15 +114,13 @@ def ours(scenario, **settings):
 def compare(name, gamma, target, scenario):
     huge, settings = scenario.mdp.size > 500_000, {"gamma": gamma, "backup": "optimality"}
     try:
-        theirs = peer(scenario.mdp, gamma)
+        peers = [peer(scenario.mdp, gamma, backwards) for backwards in [True, False][: 2 - huge]]
     except ImportError:
         seconds = median(ours(scenario, **settings)[0] for _ in range(5))
         return [name, str(gamma), spelt(seconds), "not installed", "", target, ""]
-    reference = theirs(20, "hopeful", 2e-8)  # also compiles it
-    starts = ["hopeful"] if huge else ["hopeful", "noisy", "default"]
-    best = tuned(
-        theirs, [(k, start) for start in starts for k in ([20] if huge else [20, 10, 6, 3, 50])]
-    )
+    reference = peers[0](20, "default", 2e-8)  # also compiles it
+    ks, starts = ([20], ["default"]) if huge else ([20, 50, 10, 6, 3], ["default", "hopeful"])
+    theirs, *best = tuned([(solve, k, start) for solve in peers for start in starts for k in ks])
     runs = [
         (ours(scenario, **settings), timed(lambda: theirs(*best))[0])
         for _ in range(3 if huge else 7)

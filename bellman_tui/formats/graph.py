@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 
+from bellman_tui.formats.column import Column
 from bellman_tui.formats.schema import GraphSpec, Transition, convert, read
 from bellman_tui.model.build import Place, Rows, build, check_size
 from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError, unknown
@@ -23,21 +23,17 @@ def numbers(column: Sequence[Any]) -> Array:
     return np.array(column, object if len(column) <= EXACT_OUTCOMES else float)
 
 
-def _codes(column: Sequence[str], code: Mapping[str, int]) -> Array:
-    return np.fromiter(map(code.__getitem__, column), np.int32, len(column))
-
-
 def _loosely(name: str) -> str:
     return " ".join(name.casefold().split()).removesuffix(".0")
 
 
 def from_columns(
-    state: Sequence[str],
-    action: Sequence[str],
-    next_state: Sequence[str],
+    state: Column,
+    action: Column,
+    next_state: Column,
     probability: Array,
     reward: Array,
-    ends: Sequence[bool] | None = None,
+    ends: Array | Sequence[bool] | None = None,
     *,
     states: Sequence[str] | None = None,
     place: Place | None = None,
@@ -45,16 +41,16 @@ def from_columns(
     """Without `states`, they come in order of first appearance, and those with no rows last."""
     faults = Faults()
     check_size(len(states or ()), len(state))
-    known = dict.fromkeys(state if states is None else states)
-    named = next_state if states is None else [*state, *next_state]
-    strangers = list(dict.fromkeys(filterfalse(known.__contains__, named)))
+    known = dict.fromkeys(state.distinct if states is None else states)
+    named = dict.fromkeys([*state.distinct, *next_state.distinct])
+    strangers = [name for name in named if name not in known]
     if states is None:  # they are terminal, but a slip of the shift key must not pass for one
         alike = {_loosely(name): name for name in known} if strangers else {}
         wrong = [name for name in strangers if _loosely(name) in alike]
     else:
         wrong = strangers
     for name in wrong[: MOST_FAULTS + 1]:
-        row = (next_state if name in next_state else state).index(name)
+        row = (next_state if name in next_state.distinct else state).first_row(name)
         with faults.at(place(row) if place else ""):
             if states is not None:
                 raise InputError(
@@ -66,10 +62,13 @@ def from_columns(
             )
     with faults.at():  # go on despite unknown states, so that faulty sums are reported too
         names = Names([*(known if states is None else states), *strangers])
-        actions = {name: i for i, name in enumerate(dict.fromkeys(action))}
+        here, there = (
+            column.spread([names.codes[name] for name in column.distinct], np.int32)
+            for column in (state, next_state)
+        )
         ending = np.zeros(len(state), bool) if ends is None else np.array(ends, bool)
-        codes = _codes(state, names.codes), _codes(action, actions), _codes(next_state, names.codes)
-        mdp, notes = build(names, list(actions), Rows(*codes, probability, reward, ending), place)
+        rows = Rows(here, action.codes, there, probability, reward, ending)
+        mdp, notes = build(names, action.distinct, rows, place)
     faults.check()
     return Scenario(mdp, notes=notes, grid=grid_of(names))
 
@@ -121,9 +120,9 @@ def from_graph(raw: Mapping[str, Any], faults: Faults) -> Scenario:
         order += [name for name in terminal if name not in listed]
     try:
         scenario = from_columns(
-            state,
-            [str(row.action) for row in rows.values()],
-            [str(row.next_state) for row in rows.values()],
+            Column.of(state),
+            Column.of(str(row.action) for row in rows.values()),
+            Column.of(str(row.next_state) for row in rows.values()),
             numbers([row.probability for row in rows.values()]),
             numbers([row.reward for row in rows.values()]),
             [bool(row.ends) for row in rows.values()],

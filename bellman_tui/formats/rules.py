@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from bellman_tui.formats.column import Column
 from bellman_tui.formats.graph import ONLY_ACTION, from_columns, numbers
 from bellman_tui.formats.sheet import column_for
 from bellman_tui.model.build import MOST_STATES, check_size
@@ -87,7 +88,8 @@ def from_function(
 
     columns = parsed(chances, "probability"), parsed(rewards, "reward")
     order = [name[state] for state in listed]
-    scenario = from_columns(state_names, action_names, afters, *columns, ends, states=order)
+    named = Column.of(state_names), Column.of(action_names), Column.of(afters)
+    scenario = from_columns(*named, *columns, ends, states=order)
     return titled(scenario, title, gamma)
 
 

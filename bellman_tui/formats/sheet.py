@@ -3,20 +3,18 @@
 import csv
 import io
 import re
-import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bellman_tui.formats.graph import numbers
+from bellman_tui.formats.column import Column, coder
 from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
 from bellman_tui.model.mdp import EXACT_OUTCOMES
 from bellman_tui.model.names import has_controls
@@ -64,7 +62,7 @@ def column_for(cell: str) -> str | None:
 
 @dataclass(frozen=True)
 class Sheet:
-    columns: dict[str, Sequence[str]]
+    columns: dict[str, Column]
     headings: dict[str, str]
     lines: Sequence[int]
     ignored: list[str]  # the other columns' headings
@@ -79,27 +77,29 @@ class Sheet:
                 f"is the column '{self.ignored[0]}' the {missing[0]}? Rename or remove it"
             )
 
-    def names(self, column: str) -> Sequence[str]:
-        cells = self.columns[column]
-        distinct = set(cells)
-        changed = {cell: name for cell in distinct if (name := _name(cell)) != cell}
-        names = list(map(changed.get, cells, cells)) if changed else cells
-        if has_controls("".join(map(changed.get, distinct, distinct))):
-            row = next(row for row, name in enumerate(names) if has_controls(name))
-            raise InputError(f"{self.place(row)}: '{names[row][:40]}' holds a control character")
-        if "" in distinct or "" in changed.values():
-            raise InputError(f"{self.place(names.index(''))}: the {column} is empty")
+    def _place_of(self, column: Column, cell: str) -> str:
+        return self.place(column.first_row(cell))
+
+    def names(self, column: str) -> Column:
+        names = self.columns[column].changed(_name)
+        if has_controls("".join(names.distinct)):
+            name = next(filter(has_controls, names.distinct))
+            raise InputError(
+                f"{self._place_of(names, name)}: '{name[:40]}' holds a control character"
+            )
+        if "" in names.distinct:
+            raise InputError(f"{self._place_of(names, '')}: the {column} is empty")
         return names
 
-    def flags(self, column: str) -> list[bool]:
-        cells = [cell.strip().casefold() for cell in self.columns[column]]
-        for cell in dict.fromkeys(cells).keys() - _TRUTH.keys():
-            raise InputError(f"{self.place(cells.index(cell))}: {column} is '{cell}', not 1 or 0")
-        return [_TRUTH[cell] for cell in cells]
+    def flags(self, column: str) -> Array:
+        cells = self.columns[column].changed(lambda cell: cell.strip().casefold())
+        if wrong := next((cell for cell in cells.distinct if cell not in _TRUTH), None):
+            raise InputError(f"{self._place_of(cells, wrong)}: {column} is '{wrong}', not 1 or 0")
+        return cells.spread([_TRUTH[cell] for cell in cells.distinct], bool)
 
     def spellings(self, *columns: str) -> list[dict[str, str]]:
         """For each column, its distinct cells with a decimal point and nothing but the number."""
-        bare = [{cell: _bare(cell) for cell in dict.fromkeys(self.columns[c])} for c in columns]
+        bare = [{cell: _bare(cell) for cell in self.columns[c].distinct} for c in columns]
         texts = [text for column in bare for text in column.values()]
         comma = any("," in text and not _ENGLISH.fullmatch(text) for text in texts)
         point = any("." in text and not _CONTINENTAL.fullmatch(text) for text in texts)
@@ -122,37 +122,38 @@ class Sheet:
             return text.replace(".", "")
         if (_ENGLISH.fullmatch(text) and not comma) or (_CONTINENTAL.fullmatch(text) and comma):
             raise InputError(
-                f"{self.place(self.columns[column].index(cell))}: the {column} '{cell.strip()}' "
+                f"{self._place_of(self.columns[column], cell)}: the {column} '{cell.strip()}' "
                 "could be thousands or decimals; write it without a thousands separator"
             )
         return text
 
-    def numbers(self, *columns: str) -> list[Array]:
-        large = len(self.lines) > EXACT_OUTCOMES
-        if large and not any("%" in self.headings[column] for column in columns):
+    def numbers(self, *names: str) -> list[Array]:
+        """Fractions if the table is small, else floats."""
+        large, columns = len(self.lines) > EXACT_OUTCOMES, [self.columns[name] for name in names]
+        if large and not any("%" in self.headings[name] for name in names):
             with suppress(ValueError):
-                return [np.array(self.columns[column], float) for column in columns]
+                return [column.spread(column.distinct, float) for column in columns]
         faults, result = Faults(), []
-        for column, spelling in zip(columns, self.spellings(*columns), strict=True):
-            cells = self.columns[column]
-            value: dict[str, float | Fraction] = {}
+        for name, column, spelling in zip(names, columns, self.spellings(*names), strict=True):
+            values: list[float | Fraction] = []
             for cell, text in spelling.items():
                 try:
                     simple = large and text.replace(".", "", 1).lstrip("-").isdecimal()
-                    value[cell] = float(text) if simple else parse_number(text)
+                    values.append(float(text) if simple else parse_number(text))
                 except ValueError as error:
-                    why = f"the {column} {error}" if text else f"the {column} is empty"
-                    faults.append(f"{self.place(cells.index(cell))}: {why}")
+                    why = f"the {name} {error}" if text else f"the {name} is empty"
+                    faults.append(f"{self._place_of(column, cell)}: {why}")
                     if len(faults) > MOST_FAULTS:
                         break
             if not faults:
-                value = {cell: float(x) for cell, x in value.items()} if large else value
-                result.append(numbers(list(map(value.__getitem__, cells))))
+                result.append(column.spread(values, float if large else object))
         faults.check()
         return result
 
 
 def _bare(cell: str) -> str:
+    if re.fullmatch("[-0-9.,]*", cell):  # most are
+        return cell
     text = re.sub(r"^'|[$€£¥]|(?<=\d)[ '’](?=\d{3}(?![\d/]))", "", plain(cell)).strip()
     return re.sub(r"^\((.*)\)$", r"-\1", text)  # accountants' negatives
 
@@ -184,6 +185,42 @@ def has_header(text: str, needed: Sequence[str]) -> bool:
     return False
 
 
+def _chunks(
+    reader: "Reader", skip: int, header: list[str], least: int
+) -> Iterator[tuple[Sequence[int], list[tuple[str, ...]]]]:
+    """The rows under the header, a few hundred at a time: their line numbers, and their columns."""
+    key = max(i for i, cell in enumerate(header) if cell.strip())
+    try:
+        list(islice(reader, skip + 1))
+        while (line := reader.line_num) and (rows := list(islice(reader, 400))):
+            if {*map(len, rows)} == {key + 1} and reader.line_num - line == len(rows):
+                cells = list(zip(*rows, strict=True))
+                if "" not in cells[key] and header[key] not in cells[key]:
+                    yield range(line + 1, reader.line_num + 1), cells
+                    continue
+            if kept := dict(_tidied(rows, line, header, key + 1, least)):
+                yield list(kept), list(zip(*kept.values(), strict=True))
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}; is a quote left open?") from None
+
+
+def _tidied(
+    rows: list[list[str]], line: int, header: list[str], width: int, least: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Without blank rows, comments and repeats of the header, and all of one width."""
+    for row in rows:
+        line += 1 + "".join(row).count("\n")
+        filled = list(filter(str.strip, row))
+        if not filled or row == header or (filled[0].startswith("#") and len(filled) < least):
+            continue
+        if "".join(row[width:]).strip():
+            raise InputError(
+                f"line {line} has more cells than the header's {width}; a comma in a number or "
+                "a name needs quotes, or semicolons between the cells"
+            )
+        yield line, (row + [""] * width)[:width]
+
+
 def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
     delimiter, skip, header = _find_header(text, needed)
     where = {}
@@ -195,36 +232,16 @@ def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -
             raise InputError(f"the columns {twins} could both be the {name}; rename one")
         if fits:
             where[name] = fits[0]
-    width = max(i for i, cell in enumerate(header) if cell.strip()) + 1
-    key, pick, lines = where[needed[-1]], itemgetter(*where.values()), []
-    cells: list[str] = []  # interned, since most of them repeat
-    reader = _reader(text, delimiter)
-    try:
-        for row in islice(reader, skip + 1, None):
-            if len(row) != width or not row[key] or row == header:
-                filled = [cell for cell in row if cell.strip()]
-                if (
-                    not filled
-                    or row == header
-                    or (filled[0].startswith("#") and len(filled) < len(needed))
-                ):
-                    continue
-                if any(cell.strip() for cell in row[width:]):
-                    raise InputError(
-                        f"line {reader.line_num} has more cells than the header's {width}; "
-                        "a comma in a number or a name needs quotes, "
-                        "or semicolons between the cells"
-                    )
-                row = (row + [""] * width)[:width]
-            cells += map(sys.intern, pick(row))
-            lines.append(reader.line_num)
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}; is a quote left open?") from None
+    coders = {name: coder() for name in where}
+    codes: dict[str, list[int]] = {name: [] for name in where}
+    lines: list[int] = []
+    for numbers, cells in _chunks(_reader(text, delimiter), skip, header, len(needed)):
+        lines += numbers
+        for name, i in where.items():
+            codes[name] += map(coders[name].__getitem__, cells[i])
     if not lines:
         raise InputError("there are no rows under the header")
-    columns: dict[str, Sequence[str]] = {
-        name: cells[i :: len(where)] for i, name in enumerate(where)
-    }
+    columns = {name: Column(list(coders[name]), np.array(codes[name], np.int32)) for name in where}
     ignored = [
         cell.strip() for i, cell in enumerate(header) if cell.strip() and i not in where.values()
     ]

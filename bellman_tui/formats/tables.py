@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bellman_tui.formats.column import Column
 from bellman_tui.formats.graph import ONLY_ACTION, from_columns
 from bellman_tui.formats.sheet import as_text, read_sheet, write_sheet
 from bellman_tui.model.errors import Faults, InputError, printable
@@ -24,7 +25,7 @@ def read_model(text: str, title: str) -> Scenario:
     try:
         scenario = from_columns(
             state,
-            sheet.names("action") if decides else [ONLY_ACTION] * len(state),
+            sheet.names("action") if decides else Column.of([ONLY_ACTION] * len(state)),
             sheet.names("next_state"),
             probability,
             reward,
@@ -75,7 +76,7 @@ def read_experience(text: str, mdp: MDP) -> list[Move]:
     states, afters = sheet.names("state"), sheet.names("next_state")
     actions = sheet.names("action") if "action" in sheet.columns else None
     rewards = sheet.numbers("reward")[0] if "reward" in sheet.columns else None
-    episodes = sheet.columns.get("episode", [""] * len(states))
+    episodes = list(sheet.columns.get("episode", [""] * len(states)))
     faults, moves = Faults(), list[Move]()
     for row, (name, after) in enumerate(zip(states, afters, strict=True)):
         with faults.at(sheet.place(row)):
@@ -96,7 +97,7 @@ def read_experience(text: str, mdp: MDP) -> list[Move]:
             if not np.isfinite(reward):
                 raise InputError("the reward is not a finite number")
             outcome = min(fits, key=lambda i: abs(mdp.reward[i] - reward))
-            if done and done[row] and not mdp.ends[outcome]:
+            if done is not None and done[row] and not mdp.ends[outcome]:
                 raise InputError(
                     "it is marked done, but the model goes on; an episode column can cut it"
                 )

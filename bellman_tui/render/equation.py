@@ -18,7 +18,7 @@ def holds(scene: Scene) -> bool:
 def is_written(scene: Scene) -> bool:
     """Whether a backup would write this form's result into the table."""
     tree = scene.tree
-    return tree.form.root == tree.stored and not scene.frame.learner and scene.frame.weights is None
+    return tree.form.root == tree.stored and not scene.frame.learning
 
 
 def sign(scene: Scene) -> str:

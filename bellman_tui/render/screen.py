@@ -1,4 +1,4 @@
-"""The whole screen: where each pane goes, and the frame around it."""
+"""The whole screen: the header, the framed panes, the status line and the footer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from functools import partial
 
 from bellman_tui.model.errors import InputError
 from bellman_tui.render.canvas import Box, Canvas
+from bellman_tui.render.layout import arrange
 from bellman_tui.render.scene import Draw, Panel, Scene, prose
 from bellman_tui.render.status import header, status
 from bellman_tui.render.text import Line, truncate, width
@@ -24,36 +25,6 @@ class Surroundings:
     notice: Line | None = None  # stands in for the status line
     strip: Panel | None = None  # a lesson or a drill
     unsaved: bool = False
-
-
-def arrange(room: int, height: int, grid: tuple[int, int] | None) -> list[Box]:
-    """The boxes of the values and of the view's two panes. `grid` is what a grid needs."""
-    wide, tall = (grid[0] + 2, grid[1] + 2) if grid else (room * 13 // 25, 0)
-    if room >= 150 and height >= 30 and (wide <= room - 82 or wide > room):
-        left = max(room * 2 // 5, wide) if wide <= room else room // 2
-        left, top = min(left, room - 82), height * 9 // 20
-        return [
-            Box(0, 0, left, height),
-            Box(left, 0, room - left, top),
-            Box(left, top, room - left, height - top),
-        ]
-    if grid and room - 32 < wide and wide - grid[0] // 7 <= room and grid[1] // 2 + 12 <= height:
-        top = tall if tall + 10 <= height else grid[1] // 2 + 2
-        top = max(top, min(tall * 3 // 2, height - 18))
-        left = room * 3 // 8
-        return [
-            Box(0, 0, room, top),
-            Box(0, top, left, height - top),
-            Box(left, top, room - left, height - top),
-        ]
-    top = (height + 1) // 2
-    if top < tall <= height - 8:
-        top = tall
-    left = (
-        max(wide + 2, room * 2 // 5) if grid and wide <= room - 34 else room // 2 if grid else wide
-    )
-    left = wide if grid and room - 34 < wide <= room - 32 else left
-    return [Box(0, 0, left, top), Box(left, 0, room - left, top), Box(0, top, room, height - top)]
 
 
 def _scrolled(panel: Panel, room: int, height: int, scroll: tuple[int, int]) -> tuple[Canvas, str]:
@@ -140,11 +111,8 @@ def draw_screen(scene: Scene, room: int, height: int, around: Surroundings | Non
     if display.zoomed or room < SMALLEST[0] or height < SMALLEST[1] or usual < 12:
         boxes = {display.pane: Box(0, 0, room, usual)}
     else:
-        boxes = dict(
-            enumerate(
-                arrange(room, usual, None if display.overview else wanted_size(scene, values))
-            )
-        )
+        grid = None if display.overview else wanted_size(scene, values)
+        boxes = dict(enumerate(arrange(room, usual, grid)))
         if display.hidden and display.view == "backup" and _term_count(scene) + 5 > boxes[2].height:
             boxes = {2: Box(0, 0, room, usual)}  # a question needs every term in sight
     for pane, box in boxes.items():
@@ -157,12 +125,6 @@ def draw_screen(scene: Scene, room: int, height: int, around: Surroundings | Non
         panel = _panel(scene, draw, view.title, box.width - 2 - 2 * pad, box.height - 2)
         focused = pane == display.pane
         canvas.mark(box, ("pane", pane))
-        framed(
-            canvas,
-            box,
-            panel,
-            "accent" if focused else "faint",
-            display.scroll if focused else (0, 0),
-            pad,
-        )
+        ink, scroll = ("accent", display.scroll) if focused else ("faint", (0, 0))
+        framed(canvas, box, panel, ink, scroll, pad)
     return canvas

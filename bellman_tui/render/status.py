@@ -24,7 +24,7 @@ def _items(scene: Scene, brevity: int) -> tuple[list[Line], list[Line]]:
         if when and (text := ways[min(brevity, len(ways) - 1)]):
             side.append([(text, ink)])
 
-    sweeps = not frame.learner and frame.weights is None
+    sweeps = not frame.learning
     order = ["in place"] * 3 if frame.in_place else ["synchronous", "sync", "sync"]
     episodes = len(frame.learner.episodes) if frame.learner else 0
     say(
@@ -117,7 +117,7 @@ def loop_warning(scene: Scene) -> str:
 
 def _undiscounted(scene: Scene) -> str:
     frame = scene.bench.frame
-    if frame.solved or frame.learner or frame.weights is not None or not scene.truth:
+    if frame.solved or frame.learning or not scene.truth:
         return loop_warning(scene)
     lost = scene.studies.peek(astray, frame.backup, frame.origin[1], scene.settings.order)
     if not lost:

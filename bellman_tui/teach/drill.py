@@ -43,7 +43,7 @@ def interest(frame: Frame, state: int) -> float:
 
 class Drill(Guide):
     def __init__(self, bench: Bench) -> None:
-        if bench.frame.learner or bench.frame.weights is not None:
+        if bench.frame.learning:
             raise InputError("drills are on exact backups; a switches the method to sweeps")
         self.bench, self.right, self.asked, self.title = bench, 0, 0, "Drill"
         self._random = random.Random(bench.frame.settings.seed + bench.history.index)

@@ -121,7 +121,7 @@ def ask_why(desk: Desk) -> None:
         lines = check_on_screen(bench.frame, given, bench.display.digits)
         return partial(desk.host.show, Page("Why is my number different?", "\n".join(lines)))
 
-    if bench.frame.learner or bench.frame.weights is not None:
+    if bench.frame.learning:
         raise InputError("this checks exact values; a switches the method to sweeps")
     hint = (
         f"Your value of {desk.scene.name}; or state=value pairs, a pasted grid, or a file's name."

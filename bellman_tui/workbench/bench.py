@@ -56,7 +56,7 @@ class Bench:
     @property
     def gathers_returns(self) -> bool:
         frame = self.frame
-        return self.display.view == "episodes" and not frame.learner and frame.weights is None
+        return self.display.view == "episodes" and not frame.learning
 
     @property
     def method(self) -> Method:

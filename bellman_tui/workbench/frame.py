@@ -79,6 +79,16 @@ class Frame:
         return self.settings.order == "in-place"
 
     @property
+    def approximate(self) -> bool:
+        """The table is the output of some weights."""
+        return self.weights is not None or bool(self.learner and self.learner.approximates)
+
+    @property
+    def learning(self) -> bool:
+        """The method is not one of exact backups on a table."""
+        return self.weights is not None or self.learner is not None
+
+    @property
     def settled(self) -> bool:
         return self.delta is not None and self.delta < self.settings.theta
 

@@ -114,7 +114,7 @@ class History:
     def exact_recipe(self) -> tuple[Frame, tuple[Entry, ...], Command | None]:
         """What `in_fractions` needs to redo the current frame."""
         self.frame.scenario.mdp.check_small()
-        if self.frame.learner or self.frame.weights is not None:
+        if self.frame.learning:
             raise InputError("learnt values have no exact form")
         first = next(i for i in range(self.index, -1, -1) if self.entries[i].anchor)
         if self.index - first > MOST_EXACT_STEPS:

@@ -99,7 +99,7 @@ def set_value(frame: Frame, state: int, raw: object, pair: int | None = None) ->
     mdp, name = frame.mdp, frame.mdp.states[state]
     if mdp.terminal[state]:
         raise InputError(f"{name} is terminal, so it stays at 0")
-    if frame.weights is not None or (frame.learner and frame.learner.approximates):
+    if frame.approximate:
         raise InputError("these values come from weights, so one cannot be set alone")
     table = frame.estimate.table.copy()
     entries = state if frame.estimate.kind == "v" else mdp.pairs(state) if pair is None else pair
@@ -139,5 +139,7 @@ def edit(frame: Frame, change: Callable[[Scenario], Scenario], note: str) -> Fra
     policy = scenario.policy(settings.policy, settings.seed)
     if frame.policy.name not in scenario.policies and frame.policy.name != "uniform":
         policy = carried(frame.policy, old.mdp, mdp)
+    if frame.approximate:
+        note = "The model changed, so the weights start afresh."
     fields = {"scenario": scenario, "settings": settings, "policy": policy, "sampler": None}
     return _equipped(frame.departing(Change(note), Estimate(frame.estimate.kind, table), **fields))

@@ -86,7 +86,7 @@ def one_state(frame: Frame, state: int) -> Frame:
 
 def jump(frame: Frame, tolerance: float = TOLERANCE) -> Frame:
     """Go straight to the true values."""
-    if frame.weights is not None or (frame.learner and frame.learner.approximates):
+    if frame.approximate:
         raise InputError("these values come from weights; choose a table method (a) to solve")
     found = truth(frame.backup, tolerance)
     new = Estimate.of(frame.estimate.kind, frame.backup, found.values, found.error)

@@ -26,7 +26,7 @@ from bellman_tui.workbench.jobs import Pending
 def _trace(scene: Scene) -> Trace:
     """It reaches the present sweep, and has the selected state's values."""
     frame = scene.bench.frame
-    if frame.learner or frame.weights is not None:
+    if frame.learning:
         raise InputError("this view is of exact sweeps; view 5 has this method's curves")
     state = None if scene.mdp.size <= EVERY_STATE_UP_TO else scene.state
     question = frame.backup, frame.origin[1], scene.settings.order, scene.settings.theta, state
