@@ -28,7 +28,7 @@ from bellman_tui.workbench.jobs import Job
 
 SOLVER = "bellman_tui.engine.solver.solve"
 PATIENCE = 0.03  # seconds
-HINT = "Press space to sweep, and arrows to pick a state."
+HINT = "Space sweeps; arrows pick a state."
 INVITATION = " New here? t starts the lessons."
 
 
