@@ -34,7 +34,7 @@ def check(worked, sign, result, unit, size=1):
 def check_screen(screen, digits):
     """Returns how many sums there were."""
     unit, count = Fraction(1, 10**digits), 0
-    for line in re.sub(r", …| \[\d+ more\]", "", screen).splitlines():
+    for line in re.sub(r" \[\d+ more\]", "", screen).replace(", …", ", -1e999").splitlines():
         for p, r, gamma, v, sign, term in TERM.findall(line):
             p, r, gamma, v = map(Fraction, (p, r, gamma, v))
             check(p * (r + gamma * v), sign, term, unit, abs(v) + abs(r))
@@ -45,7 +45,9 @@ def check_screen(screen, digits):
             )
             count += 1
         for working, sign, result in LINE.findall(line):
-            size = max(abs(Fraction(x)) for x in re.findall(N, working) or [1])
+            size = max(
+                abs(Fraction(x)) for x in re.findall(N, working.replace("-1e999", "0")) or [1]
+            )
             check(evaluate(working), sign, result, unit, size)
             count += 1
     return count

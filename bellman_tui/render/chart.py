@@ -27,7 +27,7 @@ class Series(NamedTuple):
 
 
 def _usable(y: Array, log: bool) -> Array:
-    y = np.asarray(y, float)
+    y = np.where(np.isfinite(y), y, np.nan)
     return np.log10(np.where(y > 0, y, np.nan)) if log else y
 
 

@@ -74,7 +74,7 @@ def gamma(x: Number) -> str:
 class Numbers:
     digits: int = 3
     exact: bool = False
-    floor: float = 0.0  # anything smaller is noise from rounding or from the solver
+    floor: float = 0.0  # a value too small for the digits is shown as 0 if it is below this noise
 
     def value(self, x: Number, room: int | None = None) -> str:
         """A value or a term. With `room`, a fraction gives way to decimals, and those to fewer."""
@@ -85,7 +85,7 @@ class Numbers:
                 text = str(fraction)
                 if room is None or len(text) <= room:
                     return text
-        x = 0.0 if abs(float(x)) <= self.floor else float(x)
+        x = 0.0 if abs(float(x)) <= min(self.floor, 0.4 * 10.0**-self.digits) else float(x)
         for digits in range(self.digits, -1, -1):
             text = _decimal(x, digits)
             if room is None or len(text) <= room:

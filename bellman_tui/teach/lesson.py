@@ -98,6 +98,7 @@ def course() -> list[Lesson]:
     return [
         parse_lesson(e.read_text("utf-8"), e.name.partition("-")[2].removesuffix(".toml"))
         for e in entries
+        if e.name.endswith(".toml")
     ]
 
 

@@ -41,8 +41,9 @@ def episodes(learner: Learner, count: int = 1) -> None:
 
 
 def learn(frame: Frame, act: Act) -> Frame:
+    world = world_of(frame)
     assert frame.learner
-    learner = frame.learner.fork(world_of(frame), finite(frame.estimate).table)
+    learner = frame.learner.fork(world, finite(frame.estimate).table)
     act(learner)
     estimate = learner.estimate()
     if len(learner.episodes) > len(frame.learner.episodes):

@@ -23,6 +23,10 @@ def test_values(x, text):
     assert Numbers(3).value(x) == text
 
 
+def test_noise_is_zero_but_never_at_the_cost_of_a_digit():
+    assert [Numbers(3, floor=100).value(x) for x in (1e-9, 4.0)] == ["0.000", "4.000"]
+
+
 def test_a_long_fraction_gives_way_only_in_a_cell():
     exact, x = Numbers(3, exact=True), Fraction(59049, 100000)
     assert (exact.value(x), exact.value(x, 9)) == ("59049/100000", "0.590")

@@ -37,7 +37,7 @@ TYPED = [
     "中",
     "0.99",
 ]
-POOL = [key for key in KEYS if key not in ("q", "o", "t")] + [
+POOL = [key for key in KEYS if key != "q"] + [
     "space",
     "n",
     "right",
@@ -82,6 +82,7 @@ async def test_monkey(name):
             picture = app.app.picture()
             assert {cell_len("".join(row)) for row in picture.glyphs} == {picture.width}
             if picture.width >= 80 and "z zooms" not in app.text and not alphabet.ascii_only:
+                print(app.text)  # shown if a check fails
                 sums += arithmetic.check_screen(app.text, min(app.bench.display.digits, 12))
                 assert re.search("(?=.*sweep)(?=.*γ)(?=.*(expectation|optimality))", app.text)
         assert sums or alphabet.ascii_only

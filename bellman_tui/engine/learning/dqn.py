@@ -56,7 +56,6 @@ class Inputs(NamedTuple):
 
 class DQN(Learner):
     kind = "q"
-    after_name = "max Q_target(s′,·)"
     rule = "loss = [ r + γ (1 − done) max Q_target(s′,·) − Q(s,a) ]²"
     usual_episodes, usual_moves = 2000, 20_000
     approximates = True

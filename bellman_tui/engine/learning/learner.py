@@ -46,7 +46,6 @@ class Episode(NamedTuple):
 
 class Learner:
     kind: ClassVar[str] = "v"  # a method that learns Q also explores; one that learns V follows π
-    after_name: ClassVar[str] = "V(s′)"
     rule: ClassVar[str] = ""
     usual_episodes: ClassVar[int] = 5000
     usual_moves: ClassVar[int] = 300_000

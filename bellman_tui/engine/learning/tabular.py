@@ -12,7 +12,6 @@ from bellman_tui.model.scenario import Move
 class MonteCarlo(Learner):
     """The rest of the episode, from each state's first visit. The table stands in after a cut."""
 
-    after_name = "G′"
     rule = "V(s) ← V(s) + α [ r + γ G′ − V(s) ]"
     usual_decay = 1.0
 
@@ -39,7 +38,6 @@ class Sarsa(Learner):
     """The value of the action that will really be taken next."""
 
     kind = "q"
-    after_name = "Q(s′,a′)"
     rule = "Q(s,a) ← Q(s,a) + α [ r + γ Q(s′,a′) − Q(s,a) ]"
     needs_next_action = True
 
@@ -67,7 +65,6 @@ class QLearning(Learner):
     """The value of the best next action, whichever is taken."""
 
     kind = "q"
-    after_name = "max Q(s′,·)"
     rule = "Q(s,a) ← Q(s,a) + α [ r + γ max Q(s′,·) − Q(s,a) ]"
 
     def learn(self, move: Move) -> None:
