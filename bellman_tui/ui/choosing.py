@@ -19,6 +19,8 @@ from bellman_tui.ui.stepping import show_view
 from bellman_tui.workbench import setting_up
 from bellman_tui.workbench.methods import METHODS
 
+_EDITED = "Edited the model; the values are kept. b undoes, S saves."
+
 
 def _listed(text: str) -> list[str]:
     """Numbers with spaces between them or, if there are none, commas."""
@@ -129,7 +131,7 @@ def edit_menu(desk: Desk) -> None:
 
 def _value_and_policy(desk: Desk) -> list[Item]:
     frame, state, scene = desk.bench.frame, desk.bench.state, desk.scene
-    mdp, pair = frame.mdp, desk.bench.pair
+    mdp, pair, do = frame.mdp, desk.bench.pair, desk.pinned()
     assert pair is not None
     pairs, stores_q = mdp.pairs(state), frame.estimate.kind == "q"
     names = [mdp.action_name(k) for k in pairs]
@@ -137,10 +139,10 @@ def _value_and_policy(desk: Desk) -> list[Item]:
     now = scene.numbers.brief(frame.estimate.table[pair if stores_q else state])
 
     def set_value(text: str) -> None:
-        desk.do(partial(setting_up.set_value, state=state, raw=arithmetic(text), pair=pair))
+        do(partial(setting_up.set_value, state=state, raw=arithmetic(text), pair=pair))
 
     def set_rule(rule: str | dict[str, str]) -> None:
-        desk.do(partial(setting_up.set_action, state=state, rule=rule))
+        do(partial(setting_up.set_action, state=state, rule=rule))
 
     def set_chances(text: str) -> None:
         if len(chances := _listed(text)) != len(names):
@@ -175,16 +177,17 @@ def _value_and_policy(desk: Desk) -> list[Item]:
     ]
 
 
-def _edit(desk: Desk, change: Callable[[Scenario], Scenario]) -> None:
-    note = "Edited the model; the values are kept. b undoes, S saves."
-    desk.do(partial(setting_up.edit, change=change, note=note))
+def _editing(desk: Desk, change: Callable[[Scenario], Scenario]) -> Callable[[], None]:
+    return partial(desk.pinned(), partial(setting_up.edit, change=change, note=_EDITED))
 
 
 def _typed(
     desk: Desk, name: str, now: object, about: str, change: Callable[[Scenario, str], Scenario]
 ) -> Item:
+    do = desk.pinned()
+
     def choose(text: str) -> None:
-        _edit(desk, lambda scenario: change(scenario, text))
+        do(partial(setting_up.edit, change=lambda scenario: change(scenario, text), note=_EDITED))
 
     return Item(name, str(now), about, partial(desk.ask, f"{name} =", choose, now, about))
 
@@ -209,9 +212,7 @@ def _cell_items(desk: Desk) -> list[Item]:
             "terminal",
             "on" if terminal else "off",
             "Whether the episode ends in this cell.",
-            partial(
-                _edit, desk, partial(edits.set_cell, row=row, column=column, terminal=not terminal)
-            ),
+            _editing(desk, partial(edits.set_cell, row=row, column=column, terminal=not terminal)),
         ),
     ]
     for side, (down, right) in {
@@ -221,7 +222,7 @@ def _cell_items(desk: Desk) -> list[Item]:
         if 0 <= row + down < rows and 0 <= column + right < columns:
             change = partial(edits.toggle_wall, row=row + down, column=column + right)
             verb = "remove it" if grid.symbol(row + down, column + right) == WALL else "build one"
-            items.append(Item(f"wall {side}", verb, "", partial(_edit, desk, change)))
+            items.append(Item(f"wall {side}", verb, "", _editing(desk, change)))
     for key, about in edits.GRID_RULES.items():
         now = edits.rule_value(scenario, key)
         name = {"sideways": "slip sideways", "random": "slip at random"}.get(
@@ -231,7 +232,7 @@ def _cell_items(desk: Desk) -> list[Item]:
             other = partial(
                 edits.set_rule, key=key, raw="leaving" if now == "entering" else "entering"
             )
-            items.append(Item(name, str(now), about, partial(_edit, desk, other)))
+            items.append(Item(name, str(now), about, _editing(desk, other)))
         else:
             items.append(
                 _typed(

@@ -17,8 +17,9 @@ from bellman_tui.teach.record import Record
 from bellman_tui.ui.dialogs import Dialog, Item, Menu, Page, Prompt
 from bellman_tui.workbench import setting_up
 from bellman_tui.workbench.bench import Arrival, Bench
-from bellman_tui.workbench.frame import Command
+from bellman_tui.workbench.frame import Command, Frame, Plan, once
 from bellman_tui.workbench.jobs import Studies
+from bellman_tui.workbench.methods import Method
 from bellman_tui.workbench.runner import Runner
 from bellman_tui.workbench.source import Source
 
@@ -93,7 +94,23 @@ class Desk:
     # Work.
 
     def do(self, command: Command, name: str = "") -> None:
-        self.runner.do(name, self.bench, command)
+        self.runner.run(name, self.bench, partial(once, command=command))
+
+    def step(self, name: str, pick: Callable[[Method], Command]) -> None:
+        """Take a step of whatever the method is once earlier keys have done their work."""
+        bench = self.bench
+        self.runner.run(name, bench, lambda start: once(start, pick(bench.method)))
+
+    def pinned(self) -> Callable[[Command], None]:
+        """`do`, for a command that names states or actions of the model as it is now."""
+        mdp, method = self.bench.frame.mdp, self.bench.frame.settings.method
+
+        def checked(command: Command, start: Frame) -> Plan:
+            if start.mdp is not mdp or start.settings.method != method:
+                raise InputError("the model or the method changed meanwhile; try again")
+            return once(start, command)
+
+        return lambda command: self.runner.run("", self.bench, partial(checked, command))
 
     def configure(self, **raw: object) -> None:
         self.bench.frame.settings.change(**raw)  # so that a typing slip is refused at once

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from rich.console import Group, RenderableType
@@ -86,13 +87,13 @@ GROUPS = {
             "space",
             "sweep",
             "One sweep; when sampling, one episode",
-            lambda d: d.do(d.bench.method.stride, "space"),
+            lambda d: d.step("space", attrgetter("stride")),
         ),
         Key(
             "n",
             "one state",
             "The next state's backup; when sampling, one move",
-            lambda d: d.do(d.bench.method.step, "n"),
+            lambda d: d.step("n", attrgetter("step")),
         ),
         Key(
             "u",
@@ -104,7 +105,7 @@ GROUPS = {
             "c",
             "to θ",
             "Run sweeps to θ; when sampling, hundreds of episodes",
-            lambda d: d.runner.run("c", d.bench, d.bench.method.run),
+            lambda d: d.runner.run("c", d.bench, lambda start: d.bench.method.run(start)),
         ),
         Key("C", "solve", "Jump to the true values", lambda d: d.do(sweeping.jump, "C")),
         Key(

@@ -19,11 +19,11 @@ from bellman_tui.workbench.frame import Frame
 
 def back_up_here(desk: Desk) -> None:
     """An exact backup of the selected state; or, when learning, a move picked by hand."""
-    frame, state = desk.bench.frame, desk.bench.state
+    frame, state, do = desk.bench.frame, desk.bench.state, desk.pinned()
     if frame.weights is not None:
         raise InputError("a linear estimate changes every state at once; space sweeps")
     if not frame.learner or frame.mdp.terminal[state]:
-        desk.do(partial(sweeping.one_state, state=state))
+        do(partial(sweeping.one_state, state=state))
         return
     mdp, needs_next = frame.mdp, frame.learner.needs_next_action
 
@@ -57,7 +57,7 @@ def back_up_here(desk: Desk) -> None:
             make(move, -1)
 
     def make(move: Move, then: int) -> None:
-        desk.do(partial(sampling.learn, act=partial(sampling.one_move, move=move, then=then)))
+        do(partial(sampling.learn, act=partial(sampling.one_move, move=move, then=then)))
 
     actions(f"Which action in {mdp.states[state]}?", state, partial(outcomes))
 

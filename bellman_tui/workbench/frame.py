@@ -122,6 +122,10 @@ Command = Callable[[Frame], Frame]
 Plan = Callable[[Frame], Command | None]  # what to do next, until it is None
 
 
+def once(start: Frame, command: Command) -> Plan:
+    return lambda frame: command if frame is start else None
+
+
 def carry_out(frame: Frame, plan: Plan) -> Frame:
     """Run a plan to its end, keeping no history."""
     while command := plan(frame):

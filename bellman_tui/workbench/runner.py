@@ -7,7 +7,7 @@ from collections.abc import Callable
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.progress import report
 from bellman_tui.workbench.bench import Arrival, Bench
-from bellman_tui.workbench.frame import Command, Frame, Plan
+from bellman_tui.workbench.frame import Frame, Plan
 from bellman_tui.workbench.jobs import Job
 
 SLICE = 0.05  # seconds of a long plan between two pictures
@@ -48,9 +48,6 @@ class Runner:
             self.job.cancelled = True
         self.job = None
         self._waiting.clear()
-
-    def do(self, name: str, bench: Bench, command: Command) -> None:
-        self.run(name, bench, lambda start: lambda frame: command if frame is start else None)
 
     def run(self, name: str, bench: Bench, planner: Callable[[Frame], Plan]) -> None:
         self.submit(name, lambda: self._slice(name, bench, planner(bench.frame)))

@@ -7,6 +7,7 @@ from driving import opened, running
 from bellman_tui.formats.load import bundled_text
 from bellman_tui.model.progress import report
 from bellman_tui.ui.dialogs import Menu, Page, Prompt
+from bellman_tui.workbench.setting_up import configure
 
 
 @running
@@ -263,6 +264,23 @@ async def test_keys_answer_during_slow_work_and_escape_cancels_it():
         await app.until(lambda: "Thinking… 50%" in app.text)
         await app.press("escape", "space")
         await app.until(lambda: stopped.is_set() and app.frame.sweep == 1)
+
+
+@running
+async def test_keys_that_wait_behind_a_change_of_method():
+    go_on = threading.Event()
+
+    def slowly(frame):
+        go_on.wait(60)
+        return configure(frame, method="sweeps")
+
+    async with opened("student-chain", method="td", patience=0.01) as app:
+        app.desk.do(slowly)
+        await app.press("space", "u")
+        await app.enter("Pub")
+        go_on.set()
+        await app.until(lambda: app.desk.fault)
+        assert (app.frame.sweep, "changed meanwhile" in app.text) == (1, True)
 
 
 @running
