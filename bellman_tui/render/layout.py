@@ -8,7 +8,8 @@ _EQUATION, _DIAGRAM = 82, 32  # columns: for terms at their roomiest, and for a 
 def arrange(room: int, height: int, grid: tuple[int, int] | None) -> list[Box]:
     """`grid` is the room that the whole grid needs, if the values are one."""
     wide, tall = (grid[0] + 2, grid[1] + 2) if grid else (room * 13 // 25, 0)
-    if room >= 150 and height >= 30 and not room - _EQUATION < wide <= room:
+    wants_width = room - _EQUATION < wide <= room and tall <= height - 12
+    if room >= 150 and height >= 30 and not wants_width:
         left = max(room * 2 // 5, wide) if wide <= room else room // 2
         return _values_beside(room, height, min(left, room - _EQUATION))
     top = tall if (height + 1) // 2 < tall <= height - 8 else (height + 1) // 2

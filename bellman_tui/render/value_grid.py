@@ -29,7 +29,12 @@ def _fit(values: Values, grid: Grid, room: int, height: int, show_q: bool) -> tu
     wide, tall = cell_size(values, show_q)
     if height // rows >= tall:
         tall = min(height // rows, 7, max(room // columns // 2, tall))
-    elif not show_q and rows <= height and room // columns >= max(wide - 1, 6):
+    elif (
+        has_compass(values)
+        and not show_q
+        and rows <= height
+        and room // columns >= max(wide - 1, 6)
+    ):
         tall = 1
     if room // columns >= (wide - 2 if show_q else min(wide, max(wide - 1, 6))):
         wide = min(room // columns, max(wide + 3, 3 * tall + 1))
@@ -107,7 +112,7 @@ def _draw_wall(canvas: Canvas, box: Box, symbol: str, pay: str) -> None:
 def _draw_v(canvas: Canvas, box: Box, values: Values, state: int, choices: list[Choice]) -> None:
     x, y, wide, tall = box
     flag = values.flag(state)
-    if tall == 1:
+    if tall == 1:  # only arrows may follow the number: an action named 0 would read as a digit
         number = values.number(state, wide - 2)
         if width(number) == wide and not number[0][0].strip():  # lend the unused marks' room
             number = number[:2]
@@ -116,7 +121,11 @@ def _draw_v(canvas: Canvas, box: Box, values: Values, state: int, choices: list[
         )
         end -= number[-1][0] == " "
         canvas.write(
-            end, y, values.remark(state, choices, x + wide - end) if end < x + wide else []
+            end,
+            y,
+            values.remark(state, choices, x + wide - end)
+            if end < x + wide and has_compass(values)
+            else [],
         )
         return
     middle = y + (tall - 1) // 2

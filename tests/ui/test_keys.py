@@ -283,6 +283,14 @@ async def test_keys_that_wait_behind_a_change_of_method():
         assert (app.frame.sweep, "changed meanwhile" in app.text) == (1, True)
 
 
+@pytest.mark.parametrize("size", [(200, 50), (200, 30), (160, 56)])
+@running
+async def test_an_action_named_with_digits_never_joins_a_value(size):
+    async with opened("jacks-rental", size) as app:
+        await app.press("C")
+        assert " 569.1 [574.9] 580.5 " in app.text
+
+
 @running
 async def test_a_key_that_does_not_apply_says_why():
     async with opened("jacks-rental") as app:
