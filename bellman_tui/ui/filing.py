@@ -119,10 +119,12 @@ def export_menu(desk: Desk) -> None:
         )
 
     def write(make: Callable[[], str], name: str) -> None:
+        path = as_path(name).absolute()  # now: the working folder may differ once the job runs
+
         def work() -> Arrival:
             with within(name):  # the mark tells Excel that a CSV file is UTF-8
                 write_new(
-                    as_path(name),
+                    path,
                     make(),
                     "utf-8-sig" if name.endswith(".csv") else "utf-8",
                 )
