@@ -142,7 +142,7 @@ def explain(
     bench, mdp = Bench(loaded), loaded.mdp
     bench.select(mdp.states.index(state))
     if action is not None:
-        bench.cursor = (mdp.find_pair(bench.state, action) - mdp.pairs(bench.state).start,)
+        bench.cursor = (mdp.action_place(bench.state, action),)
     bench.display.form, bench.display.split = form or ("v-v" if action is None else "q-v"), split
     bench.display.digits = loaded.digits if digits is None else digits
     with progress_bar():

@@ -116,7 +116,7 @@ def write_model(mdp: MDP) -> str:
     after = np.where(mdp.ends & ~mdp.terminal[mdp.next_state], mdp.size, mdp.next_state)
     counts = np.diff(mdp.first_outcome)
     columns = (
-        map(names.__getitem__, np.repeat(mdp.pair_state, counts).tolist()),
+        map(names.__getitem__, mdp.outcome_states().tolist()),
         map(actions.__getitem__, np.repeat(mdp.action, counts).tolist()),
         map([*names, end].__getitem__, after.tolist()),
         mdp.probability.tolist(),  # decimals, as a spreadsheet would take 1/3 for a date

@@ -89,7 +89,7 @@ def assemble(
         (probability, reward) if probability.dtype == object else None,
     )
     # A state whose every action loops to itself with reward 0 is terminal too.
-    state = np.repeat(mdp.pair_state, np.diff(mdp.first_outcome))
+    state = mdp.outcome_states()
     acts = np.zeros(mdp.size, bool)
     acts[state[(next_state != state) | (mdp.reward != 0)]] = True
     if not acts.any():

@@ -51,7 +51,7 @@ class Links:
 
     @cached_property
     def state(self) -> Array:
-        return np.asarray(self.mdp.pair_state[self.pair])
+        return self.mdp.outcome_states()
 
     @cached_property
     def _incoming(self) -> tuple[Array, Array]:

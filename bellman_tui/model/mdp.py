@@ -129,6 +129,10 @@ class MDP:
     def reward_scale(self) -> float:
         return max(-self.least_reward, float(self.reward.max(initial=0)))
 
+    def outcome_states(self) -> Array:
+        """The state that each outcome starts from. Not kept, as it is as long as the model."""
+        return np.repeat(self.pair_state, np.diff(self.first_outcome))
+
     def per_pair(self, of_outcomes: Array, how: np.ufunc = np.add) -> Array:
         return np.asarray(how.reduceat(of_outcomes, self.first_outcome[:-1]))
 
@@ -150,12 +154,16 @@ class MDP:
         return "end" if self.ends[outcome] and not self.terminal[after] else self.states[after]
 
     def find_pair(self, state: int, action: str) -> int:
+        return self.pairs(state)[self.action_place(state, action)]
+
+    def action_place(self, state: int, action: str) -> int:
+        """Where this action stands among the state's own."""
         names = [self.action_name(pair) for pair in self.pairs(state)]
         if not names:
             raise InputError(f"'{self.states[state]}' is terminal, so it has no actions")
         if action not in names:
             raise unknown(f"action of '{self.states[state]}':", action, names)
-        return self.pairs(state)[names.index(action)]
+        return names.index(action)
 
     def pairs_in(self, other: "MDP") -> Array:
         """For each pair, the one of `other` with the same state and action names, or -1."""

@@ -64,7 +64,7 @@ def state_weights(mdp: MDP, state: int, rule: Rule) -> Array:
     pairs = mdp.pairs(state)
     weights = np.zeros(len(pairs))
     for action, p in (rule if isinstance(rule, Mapping) else {rule: 1}).items():
-        weights[mdp.find_pair(state, str(action)) - pairs.start] = parse_number(p)
+        weights[mdp.action_place(state, str(action))] = parse_number(p)
     if (weights < 0).any():
         raise InputError("a probability is negative")
     if abs(weights.sum() - 1) > 1e-6:

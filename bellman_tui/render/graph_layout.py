@@ -27,7 +27,7 @@ def links(mdp: MDP) -> "nx.DiGraph[int]":
     """Which states lead to which."""
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(range(mdp.size))
-    source = np.repeat(mdp.pair_state, np.diff(mdp.first_outcome))
+    source = mdp.outcome_states()
     real = ~mdp.ends | mdp.terminal[mdp.next_state]
     graph.add_edges_from(zip(source[real].tolist(), mdp.next_state[real].tolist(), strict=True))
     return graph

@@ -141,7 +141,7 @@ class Playing(Guide):
         if step.select:
             bench.select(mdp.states.index(step.select))
         if step.action:
-            bench.cursor = (mdp.find_pair(bench.state, step.action) - mdp.pairs(bench.state).start,)
+            bench.cursor = (mdp.action_place(bench.state, step.action),)
         display.view, display.form = step.view or display.view, step.form or display.form
         display.rewards = tuple(map(float, step.rewards)) or display.rewards
 

@@ -35,11 +35,7 @@ def _next(frame: Frame, state: str) -> float:
 
 def _q(frame: Frame, state: str, action: str) -> float:
     index = frame.mdp.states.index(state)
-    return float(
-        _action_values(frame, state)[
-            frame.mdp.find_pair(index, action) - frame.mdp.pairs(index).start
-        ]
-    )
+    return float(_action_values(frame, state)[frame.mdp.action_place(index, action)])
 
 
 def _best(frame: Frame, state: str) -> list[str]:

@@ -50,10 +50,6 @@ class Problem:
         return replace(self, scenario=scenario, policy=carried(self.policy, self.mdp, scenario.mdp))
 
 
-def _state_of(mdp: MDP) -> Array:
-    return np.asarray(mdp.pair_state[owners(mdp.first_outcome)])
-
-
 def _by(states: Array, mdp: MDP) -> Array | None:
     """The reward as a function of these states (one for each outcome), if it is one."""
     reward = np.zeros(mdp.size)
@@ -73,7 +69,7 @@ def _with_last_action(mdp: MDP, reward: Array, pays: Array, ends: bool) -> MDP:
     last, pair = np.flatnonzero(mdp.terminal), owners(mdp.first_outcome)
     actions = list(dict.fromkeys([*mdp.actions, "exit"]))
     rows = Rows(
-        np.append(_state_of(mdp), last),
+        np.append(mdp.outcome_states(), last),
         np.append(mdp.action[pair], np.full(len(last), actions.index("exit"))),
         np.append(mdp.next_state, last),
         np.append(mdp.probability, np.ones(len(last))),
@@ -105,11 +101,11 @@ def reward_timing(problem: Problem) -> Iterator[Problem]:
         other = "leaving" if scenario.reward_timing == "entering" else "entering"
         yield problem.on(set_rule(scenario, "reward_timing", other))
         return
-    if (by_state := _by(_state_of(mdp), mdp)) is not None:
+    if (by_state := _by(mdp.outcome_states(), mdp)) is not None:
         cut = mdp.ends & ~mdp.terminal[mdp.next_state]
         yield problem.on(replace(mdp, reward=by_state[mdp.next_state] * ~cut, written=None))
     if (by_next := _by(mdp.next_state, mdp)) is not None:
-        yield problem.on(_with_last_action(mdp, by_next[_state_of(mdp)], by_next, ends=True))
+        yield problem.on(_with_last_action(mdp, by_next[mdp.outcome_states()], by_next, ends=True))
 
 
 def terminal_counted_twice(problem: Problem) -> Iterator[Problem]:
@@ -148,7 +144,7 @@ def slip_ignored(problem: Problem) -> Iterator[Problem]:
     sure = np.zeros(len(mdp.reward))
     sure[first_true(mdp.probability == top, mdp.first_outcome)] = 1
     rows = Rows(
-        _state_of(mdp),
+        mdp.outcome_states(),
         mdp.action[owners(mdp.first_outcome)],
         mdp.next_state,
         sure,
