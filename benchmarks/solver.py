@@ -54,6 +54,31 @@ CASES = [  # name, γ, target, maker
         lambda: random(size=20_000, actions=20, outcomes=10),
     ),
     ("inventory, 20,000 levels", 0.99, "", models.inventory),
+    ("river, 10⁵ states", 0.999, "", models.river),
+    ("machine replacement, 10⁵ ages", 0.995, "", models.machine),
+    ("two queues, 300×300", 0.99, "", models.queues),
+    ("terrain 300×300", 0.99, "", models.terrain),
+    ("terrain 300×300", 0.999, "", models.terrain),
+    ("200 steps × 500 places", 0.99, "", models.horizon),
+    # The solver was not tuned on these.
+    (
+        "150×900, 25% walls, pits",
+        0.998,
+        "",
+        lambda: models.grid(150, 0.25, 0.003, -0.1, PRIZE, 9, 900),
+    ),
+    (
+        "500×500, slippery",
+        0.995,
+        "",
+        lambda: models.grid(500, 0.05, seed=4, slip={"sideways": 0.5}),
+    ),
+    (
+        "random, 3×10⁵ states, 2 outcomes",
+        0.97,
+        "",
+        lambda: random(size=300_000, actions=3, outcomes=2),
+    ),
 ]
 
 

@@ -17,7 +17,8 @@ from bellman_tui.model.segments import first_true, gather, offsets, owners
 
 def steps_to(graph: csr_array, targets: Array) -> Array:
     """The fewest edges from each node of a graph to one of `targets`, or -1."""
-    count, back = graph.shape[0], graph.tocsc()
+    count, marks = graph.shape[0], np.ones(graph.nnz, bool)
+    back = csr_array((marks, graph.indices, graph.indptr), graph.shape).tocsc()
     # One search from an extra node that points at every target.
     indices = np.append(back.indices, targets.astype(back.indices.dtype))
     first = np.append(back.indptr, back.indptr.dtype.type(len(indices)))

@@ -26,6 +26,15 @@ EXACT_STATES, EXACT_OUTCOMES = 500, 20_000
 _SPARSE_FROM = 50_000  # outcomes; below this, importing SciPy costs more than it saves
 
 
+def _weighted_sums(weights: Array, items: Array, first: Array) -> Array:
+    if len(items) < _SPARSE_FROM:
+        return np.add.reduceat(weights * items, first[:-1])
+    from scipy.sparse import csr_array
+
+    places = np.arange(len(items), dtype=first.dtype)
+    return np.asarray(csr_array((weights, places, first), (len(first) - 1, len(items))) @ items)
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """Some non-terminal states with their pairs and outcomes: what a backup of them reads."""
@@ -119,7 +128,7 @@ class MDP:
 
     @cached_property
     def expected_reward(self) -> Array:
-        return self.per_pair(self.probability * self.reward)
+        return self.whole.reward
 
     @cached_property
     def least_reward(self) -> float:
@@ -202,7 +211,8 @@ class MDP:
     ) -> Part:
         after, ending = self.next_state[outcomes], np.flatnonzero(self.ends[outcomes])
         cut = ending[~self.terminal[after[ending]]]
-        p, reward = self.probability[outcomes], self.expected_reward[pairs]
+        p = self.probability[outcomes]
+        reward = _weighted_sums(p, self.reward[outcomes], first_outcome)
         return Part(states, pairs, first_pair, first_outcome, after, p, reward, cut, self.size)
 
     def restrict(self, pairs: Array) -> "MDP":

@@ -6,24 +6,31 @@ import pytest
 from scipy.sparse import csr_array
 
 import bellman_tui as bt
+from bellman_tui.engine.solver.iterate import iterate
 from bellman_tui.formats.document import from_document
 
 
-def plain_iteration(mdp, gamma, policy=None):
-    """Value iteration, to far below the tolerance."""
+def plain_sweep(mdp, gamma, policy=None):
     pair = np.repeat(np.arange(len(mdp.action)), np.diff(mdp.first_outcome))
     P = csr_array(
         (mdp.probability * ~mdp.ends, (pair, mdp.next_state)), (len(mdp.action), mdp.size)
     )
-    R, live, v = np.bincount(pair, mdp.probability * mdp.reward), ~mdp.terminal, np.zeros(mdp.size)
-    first = mdp.first_pair[:-1][live]
+    R, live = np.bincount(pair, mdp.probability * mdp.reward), ~mdp.terminal
+    first, counts = mdp.first_pair[:-1][live], np.diff(mdp.first_pair)[live]
+
+    def sweep(v):
+        q, new = R + gamma * (P @ v), np.zeros(mdp.size)
+        new[live] = np.add.reduceat(q, first) / counts if policy else np.maximum.reduceat(q, first)
+        return new
+
+    return sweep
+
+
+def plain_iteration(mdp, gamma, policy=None):
+    """Value iteration, to far below the tolerance."""
+    sweep, v = plain_sweep(mdp, gamma, policy), np.zeros(mdp.size)
     while True:
-        q, before = R + gamma * (P @ v), v.copy()
-        v[live] = (
-            np.add.reduceat(q, first) / np.diff(mdp.first_pair)[live]
-            if policy
-            else np.maximum.reduceat(q, first)
-        )
+        before, v = v, sweep(v)
         if np.abs(v - before).max() <= 1e-14 * np.abs(v).max():
             return v
 
@@ -112,6 +119,66 @@ def test_a_large_model_at_gamma_near_one():
     )
     expected = gamma ** np.arange(size) / (1 - gamma**size)
     assert np.abs(bt.solve(ring, gamma=gamma).values - expected).max() <= 1e-6
+
+
+def walk(moves, rewards):
+    """For each action, a list of (probability, the next state of every state)."""
+    size = len(rewards)
+    P = [
+        sum(csr_array((np.full(size, p), (np.arange(size), to)), (size, size)) for p, to in each)
+        for each in moves
+    ]
+    return bt.from_arrays(P, rewards)
+
+
+def river(size=30_000):
+    """Value flows from both ends, so against the order of the sweeps too."""
+    s, rewards = np.arange(size), np.zeros((size, 2))
+    rewards[0, 0], rewards[-1, 1] = 0.005, 1
+    left, right = (s - 1).clip(0), (s + 1).clip(0, size - 1)
+    return walk([[(1.0, left)], [(0.35, right), (0.6, s), (0.05, left)]], rewards)
+
+
+def valleys(side=130):
+    """Far from the goal it is cheapest to stay in a valley, which sweeps are slow to value."""
+    s = np.arange(side * side)
+    row, column = np.divmod(s, side)
+    steps = [
+        (row + down).clip(0, side - 1) * side + (column + right).clip(0, side - 1)
+        for down, right in [(-1, 0), (0, 1), (1, 0), (0, -1)]
+    ]
+    steps = [np.where(s == 0, 0, step) for step in steps]
+    cost = np.exp(2 * np.sin(row / 5) * np.cos(column / 7)) * (s > 0)
+    moves = [[(0.8, steps[k]), (0.1, steps[k - 1]), (0.1, steps[k - 3])] for k in range(4)]
+    return walk(moves, np.tile(-cost[:, None], 4))
+
+
+def machine(size=20_000):
+    """Wear grows until it is replaced: every state leads to the first."""
+    s = np.arange(size)
+    rewards = np.transpose([-0.001 * s, np.full(size, -20)])
+    return walk([[(0.3, s), (0.7, (s + 1).clip(0, size - 1))], [(1.0, 0 * s)]], rewards)
+
+
+@pytest.mark.parametrize("gamma", [0.9, 0.999, 0.9999])
+@pytest.mark.parametrize("make", [river, valleys, machine])
+def test_models_longer_than_the_window(make, gamma):
+    """Whatever the solver did, |V - V*| is at most its Bellman residual over 1 - γ."""
+    scenario = make()
+    v = bt.solve(scenario, gamma=gamma).values
+    residual = np.abs(plain_sweep(scenario.mdp, gamma)(v) - v).max()
+    assert residual / (1 - gamma) <= max(1e-6, 1e-9 * np.abs(v).max())
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_narrow_window_gives_the_same_values(seed, monkeypatch):
+    monkeypatch.setattr("bellman_tui.engine.solver.window.LEAST_STATES", 1)
+    gamma = [0, 0.9, 0.99][seed % 3]
+    mdp = local_model(seed, 900, [1, 1e9, 1e-9, 1][seed % 4]).mdp
+    v, error = iterate(mdp, gamma, 1e-6, direct_solves=30)
+    expected = plain_iteration(mdp, gamma)
+    largest = np.abs(expected).max()
+    assert np.abs(v - expected).max() - 1e-11 * largest <= error <= max(1e-6, 1e-9 * largest)
 
 
 def test_a_tighter_tolerance_is_kept():

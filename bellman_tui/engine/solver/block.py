@@ -1,5 +1,7 @@
 """The fast solver's unit of work: some states, and the policy that was last picked for them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -7,55 +9,78 @@ from bellman_tui.model.numbers import Array
 from bellman_tui.model.segments import first_true
 
 
+def common_width(first_pair: Array) -> int:
+    """How many actions every state has, if that is the same few for all; else 0."""
+    width = int(first_pair[1])
+    return width if width <= 16 and (np.diff(first_pair) == width).all() else 0
+
+
+def best_of(q: Array, first_pair: Array, width: int) -> Array:
+    """Each state's largest Q. Slices, where they can be used, are faster than `reduceat`."""
+    if width < 2:
+        return np.maximum.reduceat(q, first_pair[:-1])
+    top: Array = np.maximum(q[::width], q[1::width])
+    for slot in range(2, width):
+        np.maximum(top, q[slot::width], out=top)
+    return top
+
+
+@dataclass
 class Block:
     """Consecutive states, backed up together as Q = reward + scale · (matrix @ V)."""
 
-    def __init__(
-        self, place: slice, first_pair: Array, matrix: csr_array, reward: Array, scale: float
-    ) -> None:
-        self.place, self.first_pair, self.scale = place, first_pair, scale
-        self.matrix, self.reward = self.policy_matrix, self.policy_reward = matrix, reward
-        self.counts = np.diff(first_pair)
-        self.width = int(self.counts[0]) if self.counts.min() == self.counts.max() else 0
-        self.bias: Array | None = None  # breaks ties
-        self.choice: Array | None = None
+    first_pair: Array
+    width: int
+    matrix: csr_array
+    reward: Array
+    scale: float
+    bias: Array | None = None  # breaks ties
+    start: int = 0
+
+    def __post_init__(self) -> None:
+        self.place = slice(self.start, self.start + len(self.first_pair) - 1)
+        self._policy = self.matrix, self.reward
+        self._choice: Array | None = None
+
+    def between(self, start: int, stop: int) -> "Block":
+        """Some of these states, sharing the arrays."""
+        matrix, k0, k1 = self.matrix, self.first_pair[start], self.first_pair[stop]
+        o0, o1 = matrix.indptr[k0], matrix.indptr[k1]
+        rows = csr_array((k1 - k0, matrix.shape[1]))  # the constructor would copy these views
+        rows.data, rows.indices = matrix.data[o0:o1], matrix.indices[o0:o1]
+        rows.indptr = matrix.indptr[k0 : k1 + 1] - o0
+        first = self.first_pair[start : stop + 1] - k0
+        bias = None if self.bias is None else self.bias[k0:k1]
+        return Block(first, self.width, rows, self.reward[k0:k1], self.scale, bias, int(start))
 
     def improve(self, v: Array, out: Array) -> None:
-        q = self._q(self.matrix, self.reward, v)
         if self.width == 1:
-            out[self.place] = q
+            self.evaluate(v, out)
             return
-        out[self.place] = top = self._best(q)
+        q = self._future(self.matrix, v)
+        q += self.reward
+        out[self.place] = top = best_of(q, self.first_pair, self.width)
         if self.bias is not None:
             q += self.bias
-            top = self._best(q)
-        self.choice = self._first(q, top)
+            top = best_of(q, self.first_pair, self.width)
+        self._choice = self._first(q, top)
 
     def evaluate(self, v: Array, out: Array) -> None:
-        if self.choice is not None:  # copied only now, as the last improvement needs no sweeps
-            self.policy_matrix = self.matrix[self.choice]
-            self.policy_reward = self.reward[self.choice]
-            self.choice = None
-        out[self.place] = self._q(self.policy_matrix, self.policy_reward, v)
+        if self._choice is not None:  # copied only now, as the last improvement needs no sweeps
+            self._policy = self.matrix[self._choice], self.reward[self._choice]
+            self._choice = None
+        matrix, reward = self._policy
+        np.add(self._future(matrix, v), reward, out=out[self.place])
 
-    def _q(self, matrix: csr_array, reward: Array, v: Array) -> Array:
-        q: Array = matrix @ v
+    def _future(self, matrix: csr_array, v: Array) -> Array:
+        future: Array = matrix @ v
         if self.scale != 1:
-            q *= self.scale
-        q += reward
-        return q
-
-    def _best(self, q: Array) -> Array:
-        if not 1 < self.width <= 16:
-            return np.maximum.reduceat(q, self.first_pair[:-1])
-        top: Array = np.maximum(q[:: self.width], q[1 :: self.width])
-        for slot in range(2, self.width):
-            np.maximum(top, q[slot :: self.width], out=top)
-        return top
+            future *= self.scale
+        return future
 
     def _first(self, q: Array, top: Array) -> Array:
-        if not 1 < self.width <= 16:
-            return first_true(q == np.repeat(top, self.counts), self.first_pair)
+        if not self.width:
+            return first_true(q == np.repeat(top, np.diff(self.first_pair)), self.first_pair)
         looking = q[:: self.width] != top
         choice: Array = self.first_pair[:-1] + looking
         for slot in range(1, self.width - 1):

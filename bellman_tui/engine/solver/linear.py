@@ -84,5 +84,9 @@ def _sparse(matrix: csr_array, rewards: Array) -> Array:
                 if not np.abs(left).max() < size / 10:
                     break
     options = {"SymmetricMode": True}  # diagonally dominant, so it needs no pivoting
-    factors = splu(matrix.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
+    columns = matrix.tocsc()
+    # Minimum degree fills in less, but takes quadratic time on a state that many others lead to.
+    hub = max(np.diff(each.indptr).max() for each in (matrix, columns)) > 1000
+    order = "COLAMD" if hub else "MMD_AT_PLUS_A"
+    factors = splu(columns, order, diag_pivot_thresh=0, options=options)
     return np.asarray(factors.solve(rewards))

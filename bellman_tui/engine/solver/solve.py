@@ -49,8 +49,8 @@ def solve(backup: Backup, tolerance: float) -> Truth:
     else:
         v = mdp.zeros()
         if not mdp.is_exact:
-            v, error = iterate(mdp, float(gamma), tolerance)
             cheap = mdp.size <= _POLISH_STATES and len(mdp.reward) <= _POLISH_OUTCOMES
+            v, error = iterate(mdp, float(gamma), tolerance, direct_solves=0 if cheap else 30)
             if not cheap and error <= allowed_error(tolerance, magnitude(v), mdp):
                 return Truth(v, error, mdp)
         start = greedy(mdp, Backup(mdp, gamma).q_from_v(v, mdp.whole))

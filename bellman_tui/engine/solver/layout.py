@@ -1,0 +1,129 @@
+"""The model as the fast solver holds it, with the states in an order chosen from its structure.
+
+Where every state is a few moves from every other, order hardly matters: there is one ring of
+states, swept synchronously. Otherwise value spreads outwards from the best-paying states. Ring i
+holds the states that are 2i or 2i + 1 moves from there, and a sweep updates the even distances in
+place and then the odd ones. Each half is stored ring by ring, so any run of rings is two slices.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from bellman_tui.engine.solver.block import Block, best_of, common_width
+from bellman_tui.model.loops import steps_to
+from bellman_tui.model.mdp import MDP
+from bellman_tui.model.numbers import Array
+from bellman_tui.model.segments import gather, offsets, owners
+
+_THREADS_FROM = 400_000  # outcomes
+
+
+@dataclass(frozen=True)
+class Layout:
+    everything: Block  # the terminal states are not in it, and come last in V
+    first_state: Array  # by half and ring, with each half's end last
+    place: Array | None  # of each of the model's states in V, if any has moved
+    start: Array
+    in_place: bool
+
+    @property
+    def states_before(self) -> Array:
+        """How many states lie inside each ring, with the total last."""
+        return np.asarray((self.first_state - self.first_state[:, :1]).sum(axis=0))
+
+    def blocks(self, inner: int, outer: int) -> list[Block]:
+        """The states from ring `inner` up to ring `outer`, half by half."""
+        return [
+            self.everything.between(half[inner], half[outer])
+            for half in self.first_state
+            if half[inner] < half[outer]
+        ]
+
+    def ring_of(self, place: int) -> int:
+        half = self.first_state[int(place >= self.first_state[0, -1])]
+        return int(half.searchsorted(place, "right")) - 1
+
+    def in_model_order(self, v: Array) -> Array:
+        return v if self.place is None else np.asarray(v[self.place])
+
+
+def lay_out(mdp: MDP, gamma: float) -> Layout:
+    return _one_ring(mdp, gamma) if _mixes_fast(mdp) else _outwards(mdp, gamma)
+
+
+def _mixes_fast(mdp: MDP) -> bool:
+    """Whether a few moves from a typical state reach thousands of states, or most of them."""
+    first, live = mdp.first_outcome[mdp.first_pair], mdp.whole.states
+    front = live[len(live) // 2 :][:1]
+    for _ in range(8):
+        front = np.array(list({*mdp.next_state[gather(first, front)[0][:5000]].tolist()}), int)
+        if len(front) >= min(1000, mdp.size / 2):
+            return True
+    return False
+
+
+def _places(mdp: MDP, order: Array) -> Array:
+    place = np.empty(mdp.size, np.int32)
+    place[np.concatenate([order, np.flatnonzero(mdp.terminal)])] = np.arange(mdp.size)
+    return place
+
+
+def _one_ring(mdp: MDP, gamma: float) -> Layout:
+    whole, matrix, place = mdp.whole, mdp.whole.matrix, None
+    if mdp.terminal.any():
+        place = _places(mdp, whole.states)
+        matrix = csr_array((matrix.data, place[matrix.indices], matrix.indptr), matrix.shape)
+    count = len(whole.states)
+    middle = count // 2 if matrix.nnz >= _THREADS_FROM else count
+    halves = np.array([[0, middle], [middle, count]])
+    everything = Block(
+        whole.first_pair, common_width(whole.first_pair), matrix, whole.reward, gamma
+    )
+    return Layout(everything, halves, place, mdp.zeros(), False)
+
+
+def _outwards(mdp: MDP, gamma: float) -> Layout:
+    whole, size, width = mdp.whole, mdp.size, common_width(mdp.whole.first_pair)
+    # What a state is worth if it never gets anywhere; the best-paying states gain most on that.
+    typical = np.median(best_of(whole.reward, whole.first_pair, width))
+    idle = typical / (1 - gamma) if gamma < 1 else min(typical, 0) * size
+    q = whole.reward + whole.expect(np.where(mdp.terminal, 0, gamma * idle))
+    top = q.max()
+    paying = np.flatnonzero(q >= top - 0.3 * abs(top - idle))
+    first = whole.matrix.indptr[mdp.first_pair]
+    by_state = csr_array((whole.matrix.data, whole.matrix.indices, first), (size, size))
+    distance = steps_to(by_state, mdp.first_pair.searchsorted(paying, "right") - 1)[whole.states]
+    distance = distance.clip(0)  # states that never get there depend on no others, so they go first
+
+    rings = int(distance.max()) // 2 + 1
+    key = (distance & 1) * rings + (distance >> 1)
+    by_key = np.argsort(key.astype(np.min_scalar_type(2 * rings)), kind="stable")
+    first_state = offsets(np.bincount(key, minlength=2 * rings))
+    halves = np.array([first_state[: rings + 1], first_state[rings:]])
+    order = whole.states[by_key]
+    place = _places(mdp, order)
+    pairs, first_pair = gather(mdp.first_pair, order)
+    moved, reward = by_state[order], whole.reward[pairs]
+    first_outcome = offsets(np.diff(whole.matrix.indptr)[pairs])
+    matrix = csr_array((moved.data, place[moved.indices], first_outcome), whole.matrix.shape)
+
+    # Until value arrives, every action ties. Lean towards where it will come from.
+    away = np.zeros(size)
+    away[: len(order)] = distance[by_key]
+    drift = matrix @ away - np.repeat(away[: len(order)], np.diff(first_pair))
+    bias = drift.clip(-1, 1) * (-1e-14 * max(abs(idle), abs(top)))
+    _solve_self_loops(matrix, reward, first_pair, gamma)
+    start = np.where(np.arange(size) < len(order), idle, 0.0)
+    return Layout(Block(first_pair, width, matrix, reward, 1, bias), halves, place, start, True)
+
+
+def _solve_self_loops(matrix: csr_array, reward: Array, first_pair: Array, gamma: float) -> None:
+    """Fold γ in, and turn V = r + γ(pV + rest) into V = (r + γ·rest) / (1 - γp), in place."""
+    loops = matrix.data * (matrix.indices == owners(matrix.indptr[first_pair]))
+    staying = csr_array((loops, matrix.indices, matrix.indptr), matrix.shape)
+    stretch = 1 / np.maximum(1 - staying @ np.full(matrix.shape[1], gamma), 1e-17)
+    matrix.data -= loops
+    matrix.data *= np.repeat(gamma * stretch, np.diff(matrix.indptr))
+    reward *= stretch
