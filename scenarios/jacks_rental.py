@@ -1,17 +1,17 @@
 """Jack's car rental."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
-from bellman_tui.formats.arrays import from_arrays
+from bellman_tui.model.build import assemble
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.names import Cells
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.policy import from_rules
-from bellman_tui.model.scenario import Scenario
+from bellman_tui.model.scenario import Grid, Scenario
+from bellman_tui.model.settings import Settings
 
 ABOUT = {
     "title": "Jack's car rental",
@@ -49,25 +49,31 @@ def build(
         raise InputError("cars must be from 1 to 30, and most_moved from 0 to 10")
     (first, rented_first), (second, rented_second) = _lot(cars, 3, 3), _lot(cars, 4, 2)
     cells, moves = Cells.filling((cars + 1, cars + 1)), np.arange(-most_moved, most_moved + 1)
-    here, there = cells.row[:, None] - moves, cells.column[:, None] + moves
-    possible = (here >= 0) & (there >= 0)
-    here, there = here.clip(0, cars), there.clip(0, cars)
-    reward = float(rent) * (rented_first[here] + rented_second[there]) - float(move_cost) * abs(
-        moves
+    state, action = np.nonzero((cells.row[:, None] >= moves) & (cells.column[:, None] >= -moves))
+    move = moves[action]
+    here, there = (
+        (cells.row[state] - move).clip(0, cars),
+        (cells.column[state] + move).clip(0, cars),
     )
-    scenario = from_arrays(
-        (first[here][..., None] * second[there][..., None, :]).reshape(*here.shape, -1),
-        np.where(possible, reward, -np.inf),
-        order="SAS",
-        gamma=0.9,
-        states=list(cells),
-        actions=[f"{move:+}" if move else "0" for move in moves],
+    rented = rented_first[here] + rented_second[there]
+    reward = float(rent) * rented - float(move_cost) * abs(move)
+    # Every evening is possible after every morning, so each action has an outcome for each state.
+    mdp = assemble(
+        cells,
+        [f"{move:+}" if move else "0" for move in moves],
+        pair_counts=np.bincount(state),
+        action=action,
+        first_outcome=np.arange(len(state) + 1) * len(cells),
+        next_state=np.tile(np.arange(len(cells), dtype=np.int32), len(state)),
+        probability=(first[here][:, :, None] * second[there][:, None, :]).ravel(),
+        reward=np.repeat(reward, len(cells)),
+        ends=np.zeros(len(state) * len(cells), bool),
     )
-    never = from_rules(scenario.mdp, "never-move", {"*": "0"})
-    settings = scenario.settings.change(policy=never.name, backup="optimality")
-    return replace(
-        scenario,
-        settings=settings,
+    never = from_rules(mdp, "never-move", {"*": "0"})
+    return Scenario(
+        mdp,
+        settings=Settings().change(gamma=0.9, policy=never.name, backup="optimality"),
+        grid=Grid(cells),
         policies={never.name: never},
         digits=1,
         selected=len(cells) // 2,

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import networkx as nx
 import numpy as np
 
 from bellman_tui.formats.document import from_document, written
@@ -20,14 +21,16 @@ _ROOM, _WALL = 21, 6  # in cells: from one wall to the next, and a wall's thickn
 def build(size: int = 316, seed: int = 0, sideways: Fraction = Fraction(1, 5)) -> Scenario:
     if not (2 * _ROOM < size <= 1400 and seed >= 0):
         raise InputError(f"size must be from {2 * _ROOM + 1} to 1400, and seed not negative")
-    from scipy.sparse import csgraph, csr_array
 
     # Rooms joined along a random spanning tree, and by a few more doors to make loops.
     rng, side = np.random.default_rng(seed), size // _ROOM
     room = np.arange(side * side).reshape(side, side)
     a, b = np.r_[room[:, :-1].flat, room[:-1].flat], np.r_[room[:, 1:].flat, room[1:].flat]
-    weights = csr_array((1 + rng.random(len(a)), (a, b)), (room.size, room.size))
-    doors = (csgraph.minimum_spanning_tree(weights)[a, b] > 0) | (rng.random(len(a)) < 0.15)
+    walls = list(zip(a.tolist(), b.tolist(), strict=True))
+    rooms: nx.Graph[int] = nx.Graph()
+    rooms.add_weighted_edges_from(zip(a.tolist(), b.tolist(), rng.random(len(a)), strict=True))
+    tree = nx.minimum_spanning_tree(rooms)
+    doors = np.array([tree.has_edge(*wall) for wall in walls]) | (rng.random(len(a)) < 0.15)
     cells = np.full((size, size), "#")
     for first, second in zip(a[doors], b[doors], strict=True):
         (top, left), (bottom, right) = divmod(first, side), divmod(second, side)

@@ -35,7 +35,7 @@ def improve(
     if not changes.any():
         allowed = allowed_error(TOLERANCE, magnitude(v), mdp)
         if gamma < 1:
-            residual = distance(best(backup.q_from_v(v, mdp.whole), mdp.whole), v[mdp.whole.states])
+            residual = distance(best(backup.q_from_v(v, mdp.whole), mdp.whole), v[mdp.live])
             bound = residual / (1 - gamma)
             proven = solved or bound <= allowed
         elif solved or distance(v, truth(backup).values) <= 1e-12 * magnitude(v):

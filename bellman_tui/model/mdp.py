@@ -27,7 +27,8 @@ _SPARSE_FROM = 50_000  # outcomes; below this, importing SciPy costs more than i
 
 
 def _weighted_sums(weights: Array, items: Array, first: Array) -> Array:
-    if len(items) < _SPARSE_FROM:
+    """`reduceat` is slow on many short segments."""
+    if len(first) < _SPARSE_FROM or items.dtype == object:
         return np.add.reduceat(weights * items, first[:-1])
     from scipy.sparse import csr_array
 
@@ -123,6 +124,11 @@ class MDP:
         return np.asarray(self.first_pair[1:] == self.first_pair[:-1])
 
     @cached_property
+    def live(self) -> Array:
+        """The states that are not terminal."""
+        return np.flatnonzero(~self.terminal)
+
+    @cached_property
     def pair_state(self) -> Array:
         return owners(self.first_pair)
 
@@ -188,9 +194,8 @@ class MDP:
     @cached_property
     def whole(self) -> Part:
         """Every non-terminal state, sharing this model's arrays."""
-        live = np.flatnonzero(~self.terminal)
-        first_pair = np.append(self.first_pair[live], self.first_pair[-1])
-        part = self._part(live, slice(None), first_pair, slice(None), self.first_outcome)
+        first_pair = np.append(self.first_pair[self.live], self.first_pair[-1])
+        part = self._part(self.live, slice(None), first_pair, slice(None), self.first_outcome)
         return replace(part, repeated=len(self.reward) >= _SPARSE_FROM)
 
     def part(self, states: Array | list[int]) -> Part:

@@ -54,7 +54,7 @@ class Drill(Guide):
         """Sweep a little first if every answer would be trivial."""
         bench = self.bench
         for attempt in range(_WARM_UP + 1):
-            frame, live = bench.frame, bench.frame.mdp.whole.states
+            frame, live = bench.frame, bench.frame.mdp.live
             if len(live) > _CANDIDATES:
                 changed = frame.change.changed
                 pool = live if changed is None or not changed[live].any() else live[changed[live]]

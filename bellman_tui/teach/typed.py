@@ -144,7 +144,7 @@ def _unnamed(text: str, scenario: Scenario, selected: int | None) -> list[tuple[
                 for s, token in zip(grid.cells.state_at.ravel().tolist(), tokens, strict=True)
                 if s >= 0
             ]
-        if len(tokens) == len(live := scenario.mdp.whole.states):
+        if len(tokens) == len(live := scenario.mdp.live):
             return [
                 (names[state], token) for state, token in zip(live.tolist(), tokens, strict=True)
             ]

@@ -41,7 +41,7 @@ class Bench:
     def __init__(self, scenario: Scenario) -> None:
         self.history = History(setting_up.start(scenario))
         self.display = Display(digits=scenario.digits)
-        usual = [scenario.selected, *scenario.starts[:1], int(scenario.mdp.whole.states[0])]
+        usual = [scenario.selected, *scenario.starts[:1], int(scenario.mdp.live[0])]
         self.state = next(state for state in usual if state is not None)
         self.cursor: Key = ()
         self.trail: list[tuple[str, Key]] = []  # where following terms came from

@@ -107,9 +107,7 @@ def policy_iteration_cost(
     for steps in range(5 * _limit(frame.backup)):
         command = iterating.whole_cycle(frame)
         if not command or distance(frame.v, goal.values) < settings.theta + goal.error:
-            return Cost(
-                (steps - solves) * len(frame.mdp.whole.states), len(frame.cycle.rounds), solves
-            )
+            return Cost((steps - solves) * len(frame.mdp.live), len(frame.cycle.rounds), solves)
         report(f"Policy iteration, round {len(frame.cycle.rounds) + 1}")
         frame = command(frame)
         solves += frame.change.anchor

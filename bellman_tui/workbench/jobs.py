@@ -27,9 +27,11 @@ class Job(Generic[T]):
         self.cancelled = self.done = False
         self._error: BaseException | None = None
         self._wake, self._woken = wake, time.monotonic()
+        self._awaited = True
         thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         thread.start()
         thread.join(patience)
+        self._awaited = False
 
     def _run(self, work: Callable[[], T]) -> None:
         try:
@@ -38,7 +40,8 @@ class Job(Generic[T]):
         except BaseException as error:  # raised again by `result`, on the caller's thread
             self._error = error
         self.done = True
-        self._wake()
+        if not self._awaited:  # otherwise the caller is about to look, and would draw twice
+            self._wake()
 
     def _hear(self, what: str, share: float | None) -> None:
         if self.cancelled:
@@ -53,12 +56,10 @@ class Job(Generic[T]):
         return self.what + ("…" if self.share is None else f"… {self.share:.0%}")
 
     def result(self) -> T:
+        if isinstance(self._error, InputError):
+            raise self._error.with_traceback(None)  # raised on every redraw, so it must not grow
         if self._error:
-            raise (
-                self._error.with_traceback(None)
-                if isinstance(self._error, InputError)
-                else self._error
-            )
+            raise self._error
         return self._result
 
 

@@ -47,7 +47,7 @@ def learn(frame: Frame, act: Act) -> Frame:
     act(learner)
     estimate = learner.estimate()
     if len(learner.episodes) > len(frame.learner.episodes):
-        live = frame.mdp.whole.states
+        live = frame.mdp.live
         misses = estimate.v(frame.backup)[live] - truth(frame.backup).values[live]
         learner.errors.append((len(learner.episodes), float(np.sqrt(np.mean(misses**2)))))
     move = learner.updates[-1].move if learner.updates else learner.path[-1]

@@ -34,7 +34,7 @@ def advance(frame: Frame, stop: int) -> Frame:
     else:
         part = mdp.whole if stop - start == mdp.size else mdp.part(np.arange(start, stop))
         before, new = frame.estimate, back_up(backup, frame.estimate, part, into=kept)
-    apart, live = moved(frame, before, new), mdp.whole.states
+    apart, live = moved(frame, before, new), mdp.live
     if stop > live[-1]:
         return replace(
             frame,
@@ -59,7 +59,7 @@ def sweep(frame: Frame) -> Frame:
 
 def next_state(frame: Frame) -> Frame:
     """The backup of the next state in the sweep."""
-    live = frame.mdp.whole.states
+    live = frame.mdp.live
     state = int(live[live.searchsorted(frame.place)])
     after = advance(frame, state + 1)
     name = frame.mdp.states[state]

@@ -136,7 +136,7 @@ class Learner:
         starts = [state for state in self.world.scenario.starts if not mdp.terminal[state]]
         if starts and (where == "start" or (where == "mixed" and len(self.episodes) % 2 == 0)):
             return self.choose(self.random.choice(starts))
-        state = int(self.random.choice(mdp.whole.states))
+        state = int(self.random.choice(mdp.live))
         return self.random.choice(mdp.pairs(state)) if self.kind == "q" else self.choose(state)
 
     def step(self, move: Move | None = None, then: int = -1) -> None:

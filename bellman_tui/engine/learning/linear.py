@@ -18,7 +18,7 @@ ALPHA = 0.01
 def semi_gradient_sweep(backup: Backup, features: Array, weights: Array, alpha: float) -> Array:
     v = Estimate("v", features @ weights)
     errors = sweep(backup, v, "synchronous").table - v.table
-    weights = weights + alpha * errors @ features / len(backup.mdp.whole.states)
+    weights = weights + alpha * errors @ features / len(backup.mdp.live)
     if np.abs(weights).max() > LARGEST:
         raise InputError(f"the weights have diverged past {LARGEST:g}")
     return np.asarray(weights)

@@ -55,7 +55,7 @@ def lay_out(mdp: MDP, gamma: float) -> Layout:
 
 def _mixes_fast(mdp: MDP) -> bool:
     """Whether a few moves from a typical state reach thousands of states, or most of them."""
-    first, live = mdp.first_outcome[mdp.first_pair], mdp.whole.states
+    first, live = mdp.first_outcome[mdp.first_pair], mdp.live
     front = live[len(live) // 2 :][:1]
     for _ in range(8):
         front = np.array(list({*mdp.next_state[gather(first, front)[0][:5000]].tolist()}), int)

@@ -41,7 +41,7 @@ def _costs(scene: Scene) -> Iterator[tuple[str, int | None, str]]:
     frame, settings, start = scene.bench.frame, scene.settings, scene.bench.frame.origin[1]
     for order in "synchronous", "in-place":
         sweeps = scene.studies.get(sweeps_needed, frame.backup, start, order, settings.theta)
-        backups = sweeps and sweeps * len(scene.mdp.whole.states)
+        backups = sweeps and sweeps * len(scene.mdp.live)
         yield order.replace("-", " "), backups, counted(sweeps or 0, "sweep")
     cost = scene.studies.get(policy_iteration_cost, scene.scenario, settings, frame.policy, start)
     how = counted(cost.rounds, "round") + f", {counted(cost.solves, 'solve')}" * bool(cost.solves)
