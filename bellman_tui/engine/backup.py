@@ -33,7 +33,7 @@ class Backup:
         if self.policy is None:
             return best(q, part)
         pi = self.policy.weights[part.pairs]
-        return np.add.reduceat(np.where(pi > 0, pi * q, 0), part.first_pair[:-1])
+        return part.per_state(np.where(pi > 0, pi * q, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,18 +67,18 @@ class Estimate:
 def best(q: Array, part: Part) -> Array:
     """The best Q of each state, where inf > numbers > undefined > -inf."""
     ranks = ranked(q)
-    top: Array = np.maximum.reduceat(ranks, part.first_pair[:-1])
+    top = part.per_state(ranks, np.maximum)
     return top if ranks is q else unranked(top)
 
 
 def tied_for_best(q: Array, part: Part, error: float = 0.0) -> Array:
     """Which pairs are best in their state, allowing for rounding and for an error in V."""
     ranks = ranked(q)
-    top = np.repeat(best(ranks, part), np.diff(part.first_pair))
-    if q.dtype == object:
-        return np.asarray(ranks == top)
-    size = np.abs(np.where(np.abs(top) < 1e300, top, 0))
-    return np.asarray(ranks >= top - (1e-11 * size + 1e-15 * magnitude(part.reward) + 2 * error))
+    least = best(ranks, part)
+    if q.dtype != object:
+        size = np.abs(np.where(np.abs(least) < 1e300, least, 0))
+        least = least - (1e-11 * size + 1e-15 * magnitude(part.reward) + 2 * error)
+    return np.asarray(ranks >= np.repeat(least, np.diff(part.first_pair)))
 
 
 def greedy(mdp: MDP, q: Array, current: Array | None = None, error: float = 0.0) -> Array:

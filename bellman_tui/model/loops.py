@@ -82,7 +82,7 @@ class Links:
         nearer = (steps[self.successor] >= 0) & (steps[self.successor] < steps[self.state])
         chance = mdp.per_pair(floats(mdp.probability) * nearer) * allowed
         best = np.zeros(mdp.size)
-        best[mdp.live] = np.maximum.reduceat(chance, mdp.whole.first_pair[:-1])
+        best[mdp.live] = mdp.whole.per_state(chance, np.maximum)
         return first_true((chance > 0) & (chance == best[mdp.pair_state]), mdp.first_pair)
 
     def sure_to_reach(self, targets: Array) -> Array:

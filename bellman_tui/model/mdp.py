@@ -17,7 +17,7 @@ import numpy as np
 from bellman_tui.model.errors import InputError, unknown
 from bellman_tui.model.names import Names
 from bellman_tui.model.numbers import Array, floats, fractions
-from bellman_tui.model.segments import gather, offsets, owners
+from bellman_tui.model.segments import common_width, fold, gather, offsets, owners
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -58,6 +58,13 @@ class Part:
         after = values[self.next_state]
         after[self.cut] = 0
         return np.add.reduceat(self.probability * after, self.first_outcome[:-1])
+
+    @cached_property
+    def width(self) -> int:
+        return common_width(self.first_pair)
+
+    def per_state(self, of_pairs: Array, how: np.ufunc = np.add) -> Array:
+        return fold(how, of_pairs, self.first_pair, self.width)
 
     def between(self, start: int, stop: int) -> "Part":
         """The states from place `start` to `stop` among these, sharing the arrays."""

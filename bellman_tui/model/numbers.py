@@ -73,6 +73,8 @@ def floats(array: Array) -> Array:
 def magnitude(array: Array) -> float:
     """The largest finite absolute value."""
     sizes = np.abs(floats(array))
+    if math.isfinite(largest := float(sizes.max(initial=0))):
+        return largest
     return float(sizes.max(initial=0, where=np.isfinite(sizes)))
 
 

@@ -35,6 +35,7 @@ class Trace:
     bound: Array | None  # γᵏ · Δ₁ / (1 - γ)
     values: Array  # a column for each state, or just one for the state asked for
     optimal_from: int | None  # every greedy action is optimal from this sweep on
+    sweeps_needed: int | None
 
 
 class _Moment(NamedTuple):
@@ -79,13 +80,20 @@ def trace(
         greedy = tied_for_best(now.q(backup, mdp.whole), mdp.whole, now.error)
         greedy_ok.append(not (greedy & ~optimal).any())
     bound = gamma ** np.arange(len(deltas)) * deltas[1] / (1 - gamma) if gamma < 1 else None
-    return Trace(np.array(deltas), np.array(errors), bound, np.array(values), _from(greedy_ok))
+    needed = _close_from(errors, backup, theta)
+    return Trace(
+        np.array(deltas), np.array(errors), bound, np.array(values), _from(greedy_ok), needed
+    )
+
+
+def _close_from(errors: list[float], backup: Backup, theta: float) -> int | None:
+    close = theta + truth(backup).error
+    return _from([error < close for error in errors])
 
 
 def sweeps_needed(backup: Backup, estimate: Estimate, order: str, theta: float) -> int | None:
     """To bring the error below θ; None if the study gave up."""
-    close = theta + truth(backup).error
-    return _from([moment.error < close for moment in _run(backup, estimate, order, theta)])
+    return _close_from([now.error for now in _run(backup, estimate, order, theta)], backup, theta)
 
 
 class Cost(NamedTuple):

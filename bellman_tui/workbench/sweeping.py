@@ -21,7 +21,7 @@ def moved(frame: Frame, old: Estimate, new: Estimate) -> Array:
     if old.kind == "v":
         return apart
     whole, by_state = frame.mdp.whole, np.zeros(frame.mdp.size)
-    by_state[whole.states] = np.maximum.reduceat(apart, whole.first_pair[:-1])
+    by_state[whole.states] = whole.per_state(apart, np.maximum)
     return by_state
 
 
@@ -79,7 +79,7 @@ def one_state(frame: Frame, state: int) -> Frame:
     if frame.mdp.terminal[state]:
         raise InputError(f"{name} is terminal, so it stays at 0")
     new = back_up(frame.backup, frame.estimate, frame.mdp.part([state]))
-    note = f"Backed up {name} out of turn." + " The sweep starts again." * bool(frame.place)
+    note = f"Backed up {name} out of turn." + (" The sweep starts again." if frame.place else "")
     changed = moved(frame, frame.estimate, new) > 0
     return frame.departing(Change(note, changed, range(state, state + 1)), new)
 

@@ -54,7 +54,7 @@ class Sarsa(Learner):
         mdp = self.mdp
         part = mdp.part(np.unique(mdp.next_state[mdp.outcomes(update.move.pair)]))
         tied, counts = tied_for_best(estimate.q(backup, part), part), np.diff(part.first_pair)
-        ties = np.repeat(np.add.reduceat(tied.astype(int), part.first_pair[:-1]), counts)
+        ties = np.repeat(part.per_state(tied.astype(int)), counts)
         epsilon = np.repeat([self.epsilon(state) for state in part.states], counts)
         weights = np.zeros(len(mdp.action))
         weights[part.pairs] = epsilon / np.repeat(counts, counts) + (1 - epsilon) * tied / ties

@@ -6,23 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from bellman_tui.model.numbers import Array
-from bellman_tui.model.segments import first_true
-
-
-def common_width(first_pair: Array) -> int:
-    """How many actions every state has, if that is the same few for all; else 0."""
-    width = int(first_pair[1])
-    return width if width <= 16 and (np.diff(first_pair) == width).all() else 0
-
-
-def best_of(q: Array, first_pair: Array, width: int) -> Array:
-    """Each state's largest Q. Slices, where they can be used, are faster than `reduceat`."""
-    if width < 2:
-        return np.maximum.reduceat(q, first_pair[:-1])
-    top: Array = np.maximum(q[::width], q[1::width])
-    for slot in range(2, width):
-        np.maximum(top, q[slot::width], out=top)
-    return top
+from bellman_tui.model.segments import first_true, fold
 
 
 @dataclass
@@ -30,7 +14,7 @@ class Block:
     """Consecutive states, backed up together as Q = reward + scale · (matrix @ V)."""
 
     first_pair: Array
-    width: int
+    width: int  # as `fold` takes it
     matrix: csr_array
     reward: Array
     scale: float
@@ -59,10 +43,10 @@ class Block:
             return
         q = self._future(self.matrix, v)
         q += self.reward
-        out[self.place] = top = best_of(q, self.first_pair, self.width)
+        out[self.place] = top = fold(np.maximum, q, self.first_pair, self.width)
         if self.bias is not None:
             q += self.bias
-            top = best_of(q, self.first_pair, self.width)
+            top = fold(np.maximum, q, self.first_pair, self.width)
         self._choice = self._first(q, top)
 
     def evaluate(self, v: Array, out: Array) -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from bellman_tui.engine.solver.block import Block, best_of, common_width
+from bellman_tui.engine.solver.block import Block
 from bellman_tui.model.loops import steps_to
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
@@ -78,16 +78,14 @@ def _one_ring(mdp: MDP, gamma: float) -> Layout:
     count = len(whole.states)
     middle = count // 2 if matrix.nnz >= _THREADS_FROM else count
     halves = np.array([[0, middle], [middle, count]])
-    everything = Block(
-        whole.first_pair, common_width(whole.first_pair), matrix, whole.reward, gamma
-    )
+    everything = Block(whole.first_pair, whole.width, matrix, whole.reward, gamma)
     return Layout(everything, halves, place, mdp.zeros(), False)
 
 
 def _outwards(mdp: MDP, gamma: float) -> Layout:
-    whole, size, width = mdp.whole, mdp.size, common_width(mdp.whole.first_pair)
+    whole, size = mdp.whole, mdp.size
     # What a state is worth if it never gets anywhere; the best-paying states gain most on that.
-    typical = np.median(best_of(whole.reward, whole.first_pair, width))
+    typical = np.median(whole.per_state(whole.reward, np.maximum))
     idle = typical / (1 - gamma) if gamma < 1 else min(typical, 0) * size
     q = whole.reward + whole.expect(np.where(mdp.terminal, 0, gamma * idle))
     top = q.max()
@@ -116,7 +114,9 @@ def _outwards(mdp: MDP, gamma: float) -> Layout:
     bias = drift.clip(-1, 1) * (-1e-14 * max(abs(idle), abs(top)))
     _solve_self_loops(matrix, reward, first_pair, gamma)
     start = np.where(np.arange(size) < len(order), idle, 0.0)
-    return Layout(Block(first_pair, width, matrix, reward, 1, bias), halves, place, start, True)
+    return Layout(
+        Block(first_pair, whole.width, matrix, reward, 1, bias), halves, place, start, True
+    )
 
 
 def _solve_self_loops(matrix: csr_array, reward: Array, first_pair: Array, gamma: float) -> None:

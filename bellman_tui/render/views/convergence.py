@@ -40,7 +40,10 @@ def _costs(scene: Scene) -> Iterator[tuple[str, int | None, str]]:
     """Each way's name, its backups, and how they were spent. Raises Pending part of the way."""
     frame, settings, start = scene.bench.frame, scene.settings, scene.bench.frame.origin[1]
     for order in "synchronous", "in-place":
-        sweeps = scene.studies.get(sweeps_needed, frame.backup, start, order, settings.theta)
+        if order == settings.order:
+            sweeps = _trace(scene).sweeps_needed
+        else:
+            sweeps = scene.studies.get(sweeps_needed, frame.backup, start, order, settings.theta)
         backups = sweeps and sweeps * len(scene.mdp.live)
         yield order.replace("-", " "), backups, counted(sweeps or 0, "sweep")
     cost = scene.studies.get(policy_iteration_cost, scene.scenario, settings, frame.policy, start)
