@@ -4,6 +4,8 @@ import numpy as np
 
 from bellman_tui.model.numbers import Array
 
+WIDEST = 16  # past this many items a segment, `reduceat` is as fast as slices
+
 
 def offsets(counts: Array) -> Array:
     first = np.zeros(len(counts) + 1, np.int32)
@@ -27,7 +29,7 @@ def gather(first: Array, segments: Array) -> tuple[Array, Array]:
 def common_width(first: Array) -> int:
     """How many items every segment has, if that is the same few for all; else 0."""
     width = int(first[1]) if len(first) > 1 else 0
-    return width if width <= 16 and (np.diff(first) == width).all() else 0
+    return width if width <= WIDEST and (np.diff(first) == width).all() else 0
 
 
 def fold(how: np.ufunc, items: Array, first: Array, width: int = 0) -> Array:

@@ -24,7 +24,7 @@ class Block:
     def __post_init__(self) -> None:
         self.place = slice(self.start, self.start + len(self.first_pair) - 1)
         self._policy = self.matrix, self.reward
-        self._choice: Array | None = None
+        self._compared: tuple[Array, Array] | None = None  # Q, and each state's best
 
     def between(self, start: int, stop: int) -> "Block":
         """Some of these states, sharing the arrays."""
@@ -44,15 +44,12 @@ class Block:
         q = self._future(self.matrix, v)
         q += self.reward
         out[self.place] = top = fold(np.maximum, q, self.first_pair, self.width)
-        if self.bias is not None:
-            q += self.bias
-            top = fold(np.maximum, q, self.first_pair, self.width)
-        self._choice = self._first(q, top)
+        self._compared = q, top
 
     def evaluate(self, v: Array, out: Array) -> None:
-        if self._choice is not None:  # copied only now, as the last improvement needs no sweeps
-            self._policy = self.matrix[self._choice], self.reward[self._choice]
-            self._choice = None
+        if self._compared:  # the policy is picked only now, as many improvements need no sweeps
+            choice, self._compared = self._pick(*self._compared), None
+            self._policy = self.matrix[choice], self.reward[choice]
         matrix, reward = self._policy
         np.add(self._future(matrix, v), reward, out=out[self.place])
 
@@ -62,7 +59,11 @@ class Block:
             future *= self.scale
         return future
 
-    def _first(self, q: Array, top: Array) -> Array:
+    def _pick(self, q: Array, top: Array) -> Array:
+        """The first best pair of each state."""
+        if self.bias is not None:
+            q += self.bias
+            top = fold(np.maximum, q, self.first_pair, self.width)
         if not self.width:
             return first_true(q == np.repeat(top, np.diff(self.first_pair)), self.first_pair)
         looking = q[:: self.width] != top

@@ -57,7 +57,7 @@ class _Run:
     def __init__(self, mdp: MDP, gamma: float, tolerance: float, helper: ThreadPoolExecutor):
         self.mdp, self.gamma, self.tolerance, self.helper = mdp, gamma, tolerance, helper
         self.horizon = gamma / (1 - gamma) if gamma < 1 else math.inf
-        self.layout = lay_out(mdp, gamma)
+        self.layout = lay_out(mdp, gamma, helper)
         self.v = self.layout.start
         self.blocks: list[Block] = []
 

@@ -6,16 +6,18 @@ holds the states that are 2i or 2i + 1 moves from there, and a sweep updates the
 place and then the odd ones. Each half is stored ring by ring, so any run of rings is two slices.
 """
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from bellman_tui.engine.solver.block import Block
+from bellman_tui.engine.solver.reorder import by_state, reordered
 from bellman_tui.model.loops import steps_to
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
-from bellman_tui.model.segments import gather, offsets, owners
+from bellman_tui.model.segments import gather, offsets
 
 _THREADS_FROM = 400_000  # outcomes
 
@@ -49,8 +51,8 @@ class Layout:
         return v if self.place is None else np.asarray(v[self.place])
 
 
-def lay_out(mdp: MDP, gamma: float) -> Layout:
-    return _one_ring(mdp, gamma) if _mixes_fast(mdp) else _outwards(mdp, gamma)
+def lay_out(mdp: MDP, gamma: float, helper: Executor) -> Layout:
+    return _one_ring(mdp, gamma) if _mixes_fast(mdp) else _outwards(mdp, gamma, helper)
 
 
 def _mixes_fast(mdp: MDP) -> bool:
@@ -79,51 +81,30 @@ def _one_ring(mdp: MDP, gamma: float) -> Layout:
     middle = count // 2 if matrix.nnz >= _THREADS_FROM else count
     halves = np.array([[0, middle], [middle, count]])
     everything = Block(whole.first_pair, whole.width, matrix, whole.reward, gamma)
-    return Layout(everything, halves, place, mdp.zeros(), False)
+    return Layout(everything, halves, place, mdp.zeros(), in_place=False)
 
 
-def _outwards(mdp: MDP, gamma: float) -> Layout:
+def _outwards(mdp: MDP, gamma: float, helper: Executor) -> Layout:
     whole, size = mdp.whole, mdp.size
     # What a state is worth if it never gets anywhere; the best-paying states gain most on that.
     typical = np.median(whole.per_state(whole.reward, np.maximum))
     idle = typical / (1 - gamma) if gamma < 1 else min(typical, 0) * size
-    q = whole.reward + whole.expect(np.where(mdp.terminal, 0, gamma * idle))
+    q = whole.expect(np.where(mdp.terminal, 0, gamma * idle))
+    q += whole.reward
     top = q.max()
     paying = np.flatnonzero(q >= top - 0.3 * abs(top - idle))
-    first = whole.matrix.indptr[mdp.first_pair]
-    by_state = csr_array((whole.matrix.data, whole.matrix.indices, first), (size, size))
-    distance = steps_to(by_state, mdp.first_pair.searchsorted(paying, "right") - 1)[whole.states]
-    distance = distance.clip(0)  # states that never get there depend on no others, so they go first
+    del q  # fresh memory is slow to get, so the next step should be able to have this
+    distance = steps_to(by_state(mdp), mdp.first_pair.searchsorted(paying, "right") - 1)
+    distance = distance[mdp.live].clip(0)  # states that never get there need no others, so go first
 
     rings = int(distance.max()) // 2 + 1
     key = (distance & 1) * rings + (distance >> 1)
     by_key = np.argsort(key.astype(np.min_scalar_type(2 * rings)), kind="stable")
     first_state = offsets(np.bincount(key, minlength=2 * rings))
     halves = np.array([first_state[: rings + 1], first_state[rings:]])
-    order = whole.states[by_key]
-    place = _places(mdp, order)
-    pairs, first_pair = gather(mdp.first_pair, order)
-    moved, reward = by_state[order], whole.reward[pairs]
-    first_outcome = offsets(np.diff(whole.matrix.indptr)[pairs])
-    matrix = csr_array((moved.data, place[moved.indices], first_outcome), whole.matrix.shape)
-
-    # Until value arrives, every action ties. Lean towards where it will come from.
-    away = np.zeros(size)
-    away[: len(order)] = distance[by_key]
-    drift = matrix @ away - np.repeat(away[: len(order)], np.diff(first_pair))
-    bias = drift.clip(-1, 1) * (-1e-14 * max(abs(idle), abs(top)))
-    _solve_self_loops(matrix, reward, first_pair, gamma)
-    start = np.where(np.arange(size) < len(order), idle, 0.0)
-    return Layout(
-        Block(first_pair, whole.width, matrix, reward, 1, bias), halves, place, start, True
-    )
-
-
-def _solve_self_loops(matrix: csr_array, reward: Array, first_pair: Array, gamma: float) -> None:
-    """Fold γ in, and turn V = r + γ(pV + rest) into V = (r + γ·rest) / (1 - γp), in place."""
-    loops = matrix.data * (matrix.indices == owners(matrix.indptr[first_pair]))
-    staying = csr_array((loops, matrix.indices, matrix.indptr), matrix.shape)
-    stretch = 1 / np.maximum(1 - staying @ np.full(matrix.shape[1], gamma), 1e-17)
-    matrix.data -= loops
-    matrix.data *= np.repeat(gamma * stretch, np.diff(matrix.indptr))
-    reward *= stretch
+    order = mdp.live[by_key]
+    place, away, start = _places(mdp, order), np.zeros(size), np.zeros(size)
+    away[: len(order)], start[: len(order)] = distance[by_key], idle
+    lean = 1e-14 * max(abs(idle), abs(top))
+    everything = reordered(mdp, gamma, order, place, away, lean, helper)
+    return Layout(everything, halves, place, start, in_place=True)
