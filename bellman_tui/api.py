@@ -16,6 +16,7 @@ from bellman_tui.formats.load import load
 from bellman_tui.formats.tables import read_experience, read_policy, read_values
 from bellman_tui.model.errors import InputError, printable, unknown, within
 from bellman_tui.model.names import counted
+from bellman_tui.model.numbers import Array
 from bellman_tui.model.policy import from_rules, rules_from_array
 from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Scenario, starting_values
@@ -23,7 +24,7 @@ from bellman_tui.model.settings import SETTINGS
 from bellman_tui.render import numbers
 from bellman_tui.render.report import value_rows, value_table
 from bellman_tui.workbench import iterating, sampling, setting_up, sweeping
-from bellman_tui.workbench.frame import Frame, carry_out
+from bellman_tui.workbench.frame import Command, Frame, carry_out
 from bellman_tui.workbench.history import as_fractions
 from bellman_tui.workbench.methods import METHODS
 
@@ -37,6 +38,10 @@ class Solution(Answer):
 
     frame: Frame
 
+    @staticmethod
+    def of(frame: Frame, choice: Array | None = None) -> "Solution":
+        return Solution(frame.backup, frame.estimate, choice, frame=frame)
+
     @property
     def rounds(self) -> list[int]:
         """How many states each round of policy iteration changed."""
@@ -49,7 +54,7 @@ class Solution(Answer):
     @property
     def summary(self) -> str:
         frame, settings = self.frame, self.frame.settings
-        parts = [settings.backup + f", policy {frame.policy.name}" * bool(frame.backup.policy)]
+        parts = [settings.backup + (f", policy {frame.policy.name}" if frame.backup.policy else "")]
         parts.append(f"γ {numbers.gamma(settings.gamma)}")
         if frame.learner:
             parts.append(
@@ -158,25 +163,36 @@ def solve(
             )
         settings["evaluation"] = settings.get("evaluation") or "exact"
     frame = setting_up.start(prepared(scenario, method=method, **settings))
-    if method == "policy-iteration":
-        frame = carry_out(frame, iterating.whole_cycle)
-        choice = frame.policy.choice(frame.mdp) if frame.policy.is_deterministic else None
-        if exact:
-            frame = replace(as_fractions(replace(frame, solved=True)), cycle=frame.cycle)
-        if choice is None:  # a mixture of tied actions; any one of them might loop at γ = 1
-            choice = truth(replace(frame.backup, policy=None)).choice
-        return Solution(frame.backup, frame.estimate, choice, frame=frame)
-    frame = as_fractions(frame) if exact else frame
-    if sweeps is not None:
-        for done in range(int(sweeps)):
-            report("Sweeping", done / sweeps)
-            frame = sweeping.sweep(frame)
-        return Solution(frame.backup, frame.estimate, frame=frame)
+    try:
+        if method == "policy-iteration":
+            return _by_policy_iteration(frame, exact)
+        frame = as_fractions(frame) if exact else frame
+        return _true(frame, tolerance) if sweeps is None else _swept(frame, sweeping.sweep, sweeps)
+    finally:
+        forget()  # the caller decides how long a large model lives
+
+
+def _true(frame: Frame, tolerance: float) -> Solution:
     frame = sweeping.jump(frame, tolerance)
     undiscounted = frame.settings.gamma == 1 and not frame.backup.policy
-    choice = truth(frame.backup, tolerance).choice if undiscounted else None
-    forget()  # the caller decides how long a large model lives
-    return Solution(frame.backup, frame.estimate, choice, frame=frame)
+    return Solution.of(frame, truth(frame.backup, tolerance).choice if undiscounted else None)
+
+
+def _swept(frame: Frame, sweep: Command, count: int) -> Solution:
+    for done in range(int(count)):
+        report("Sweeping", done / count)
+        frame = sweep(frame)
+    return Solution.of(frame)
+
+
+def _by_policy_iteration(frame: Frame, exact: bool) -> Solution:
+    frame = carry_out(frame, iterating.whole_cycle)
+    choice = frame.policy.choice(frame.mdp) if frame.policy.is_deterministic else None
+    if exact:
+        frame = replace(as_fractions(replace(frame, solved=True)), cycle=frame.cycle)
+    if choice is None:  # a mixture of tied actions; any one of them might loop at γ = 1
+        choice = truth(replace(frame.backup, policy=None)).choice
+    return Solution.of(frame, choice)
 
 
 def learn(
@@ -195,17 +211,14 @@ def learn(
             raise InputError(f"the {key} of {method} is always {fixed}")
     frame = setting_up.start(prepared(scenario, method=method, **settings))
     if not frame.learner:
-        for done in range(count := sampling.MANY_SWEEPS if episodes is None else episodes):
-            report("Sweeping", done / count)
-            frame = sampling.linear_sweep(frame)
-        return Solution(frame.backup, frame.estimate, frame=frame)
+        count = sampling.MANY_SWEEPS if episodes is None else episodes
+        return _swept(frame, sampling.linear_sweep, count)
     learner = frame.learner
     while (share := learner.share_done(episodes)) < 1:
         report(f"Episode {len(learner.episodes) + 1:,}", share)
         learner.replayed %= len(frame.scenario.experience) or 1  # never mix in random moves
         learner.run_episode()
-    frame = replace(frame, estimate=learner.estimate())
-    return Solution(frame.backup, frame.estimate, frame=frame)
+    return Solution.of(replace(frame, estimate=learner.estimate()))
 
 
 def explore(scenario: Scenario | str | Path, **settings: Any) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from bellman_tui.engine.backup import Backup, Estimate, greedy
 from bellman_tui.engine.truth import truth
-from bellman_tui.model.numbers import Array, Number, floats, ranked
+from bellman_tui.model.numbers import Array, Number, best_place
 from bellman_tui.model.policy import Policy, deterministic
 
 
@@ -41,14 +41,15 @@ class System:
         if self.kind == "v":
             return self.estimate.v(self.backup, np.array(indices, int))
         part = self.backup.mdp.part(sorted({self.state(index) for index in indices}))
-        return np.asarray(self.estimate.q(self.backup, part)[np.searchsorted(part.pairs, indices)])  # type: ignore[arg-type]
+        places = np.searchsorted(np.asarray(part.pairs), indices)
+        return np.asarray(self.estimate.q(self.backup, part)[places])
 
     def _actions(self, state: int) -> list[tuple[int, Number]]:
         pairs, policy = self.backup.mdp.pairs(state), self.backup.policy
         if policy or not pairs:
             return [(k, policy.weights[k]) for k in pairs if policy and policy.weights[k] > 0]
         q = self.estimate.q(self.backup, self.backup.mdp.part([state]))
-        return [(pairs[int(np.argmax(ranked(floats(q))))], 1)]
+        return [(pairs[best_place(q)], 1)]
 
     def row(self, index: int) -> Row:
         mdp = self.backup.mdp

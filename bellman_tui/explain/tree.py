@@ -13,7 +13,7 @@ import networkx as nx
 import numpy as np
 
 from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
-from bellman_tui.model.numbers import Array, Number, floats, ranked
+from bellman_tui.model.numbers import Array, Number, best_place, floats, ranked
 
 Key = tuple[int, ...]
 REST = -1  # the last item of the key of a node that stands for several
@@ -127,7 +127,7 @@ def _most_important(score: Array, wanted: list[int], room: int) -> list[int]:
 
 @np.errstate(invalid="ignore")
 def _rest(parent: Node, weights: Array | None, terms: Array, count: int) -> Branch:
-    term = terms[np.argmax(ranked(floats(terms)))] if weights is None else terms.sum()
+    term = terms[best_place(terms)] if weights is None else terms.sum()
     node = Node((*parent.key, REST), f"{count} more", term, parent.state, count=count)
     return Branch(node, None if weights is None else weights.sum(), None, term)
 
@@ -186,7 +186,7 @@ class _Grower:
         """The best action or, under a policy, its likeliest."""
         policy = self.backup.policy
         score = policy.weights[self.mdp.pairs(state)] if policy else q
-        return (int(np.argmax(ranked(floats(score)))),)
+        return (best_place(score),)
 
     def _plan(self, key: Key, score: Array, sizes: Array | None) -> list[tuple[int, bool]]:
         """Which branches get nodes, and which of those are expanded."""

@@ -1,5 +1,6 @@
 """Transitions between named states, turned into an MDP."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -25,6 +26,22 @@ def numbers(column: Sequence[Any]) -> Array:
 
 def _loosely(name: str) -> str:
     return " ".join(name.casefold().split()).removesuffix(".0")
+
+
+def _split_states(state: Column, next_state: Column, place: Place | None) -> list[str]:
+    """Rows under two spellings of a word, of which nothing leads to one, are meant as one state."""
+    entered = set(next_state.distinct)
+    orphans = [name for name in state.distinct if name not in entered and len(name) > 1]
+    spellings = defaultdict(list)
+    for name in state.distinct if orphans else ():
+        spellings[_loosely(name)].append(name)
+    return [
+        (f"{place(state.first_row(name))}: " if place else "")
+        + f"nothing leads to the state '{name}', which is nearly '{twin}'; spell them alike, or "
+        "rename one if they differ"
+        for name in [name for name in orphans if len(spellings[_loosely(name)]) > 1][:MOST_FAULTS]
+        for twin in [other for other in spellings[_loosely(name)] if other != name][:1]
+    ]
 
 
 def from_columns(
@@ -60,6 +77,8 @@ def from_columns(
                 f"the next state '{name}' has no rows, and is nearly '{alike[_loosely(name)]}'; "
                 "spell them alike, or rename it if it is a terminal state"
             )
+    if states is None:
+        faults += _split_states(state, next_state, place)
     with faults.at():  # go on despite unknown states, so that faulty sums are reported too
         names = Names([*(known if states is None else states), *strangers])
         here, there = (

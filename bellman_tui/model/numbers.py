@@ -98,5 +98,10 @@ def ranked(values: Array) -> Array:
     return np.where(undefined, _UNDEFINED_RANK, values) if undefined.any() else values
 
 
+def best_place(values: Array | list[Number]) -> int:
+    """Where the first of the best values stands."""
+    return int(np.argmax(ranked(np.asarray(values))))
+
+
 def unranked(ranks: Array) -> Array:
     return np.where(ranks == _UNDEFINED_RANK, np.nan, ranks)

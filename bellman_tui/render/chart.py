@@ -43,7 +43,7 @@ def chart(
     """A legend, the lines and their axes. `at` is marked with an upright line."""
     canvas, rows = Canvas(room, height), height - 2
     legend = [
-        [(f"{each.letter} " * bool(each.letter), f"{each.ink} bold"), (each.label, each.ink)]
+        [(f"{each.letter} " if each.letter else "", f"{each.ink} bold"), (each.label, each.ink)]
         for each in series
     ]
     canvas.write(0, 0, truncate(joined(legend, "  "), room))

@@ -46,7 +46,7 @@ class Diagram:
 
     def _value(self, node: Node) -> Line:
         masked = self.hidden and node.branches
-        text = "?" if masked else self.numbers.value(node.value, 13) + "*" * node.fresh
+        text = "?" if masked else self.numbers.value(node.value, 13) + ("*" if node.fresh else "")
         return [(text, self._ink(node, "q" if node.is_action else "v"))]
 
     def _card(self, branch: Branch, detail: int) -> Card:
@@ -272,5 +272,5 @@ def diagram_panel(scene: Scene, room: int, height: int) -> Panel:
         canvas.centre(0, canvas.height // 2 + 1, room, [("terminal: nothing follows", "dim")])
     focus = next(((box.x, box.y) for box, (_, key) in canvas.targets if key == tree.cursor), None)
     return Panel(
-        [(f"{kind} of {subject}", ""), (f" {label}" * bool(label), "dim")], canvas, focus=focus
+        [(f"{kind} of {subject}", ""), (f" {label}" if label else "", "dim")], canvas, focus=focus
     )

@@ -4,7 +4,7 @@ from bellman_tui.explain.tree import Key
 from bellman_tui.render import sampled
 from bellman_tui.render.canvas import Box, Canvas
 from bellman_tui.render.formula import coloured, formula, sentences
-from bellman_tui.render.scene import Panel, Scene, prose
+from bellman_tui.render.scene import Panel, Scene
 from bellman_tui.render.terms import Terms
 from bellman_tui.render.text import Line, first_that_fits, shorten, width, wrap
 from bellman_tui.render.working import Writer
@@ -100,7 +100,7 @@ def equation_panel(scene: Scene, room: int, height: int) -> Panel:
         text = (
             f"V({scene.name}) = 0. It is terminal: the episode is over, so nothing more is earned."
         )
-        return Panel(title, Canvas.of(prose([[(text, "")]], room)))
+        return Panel.saying(title, [[(text, "")]], room)
     terms = Terms(tree, scene.numbers, scene.display.hidden, max(room // 7, 7))
     if tree.sampled is not None:
         title, above, below, footnote = sampled.parts(scene, room)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from itertools import count
 
 from bellman_tui.explain.tree import Node, Tree
@@ -23,7 +24,7 @@ _MATH = {c: f"{command} " for c, command in (_GREEK | _SIGNS).items()} | {
 _MATH |= {
     c: r"\tfrac{{{}}}{{{}}}".format(*unicodedata.normalize("NFKC", c).split("⁄")) for c in "½⅓⅔¼¾⅙⅚"
 }
-_PATTERNS = [
+_PATTERNS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"Σ(?=ₐ| [pP])", r"\\sum "),
     (r"ₐ(′?)", r"_{a\1}"),
     (r"[₀-₉]+", lambda found: f"_{{{unicodedata.normalize('NFKC', found[0])}}}"),
@@ -44,7 +45,7 @@ def math(line: Line) -> str:
             run += words
             continue
         for pattern, replacement in _PATTERNS:
-            run = re.sub(pattern, replacement, run)  # type: ignore[call-overload]
+            run = re.sub(pattern, replacement, run)
         parts += [run.translate(str.maketrans(_MATH)), rf"\text{{{text(words)}}}" if words else ""]
         run = ""
     return "".join(parts).strip()
@@ -71,7 +72,11 @@ def picture(tree: Tree, numbers: Numbers) -> list[str]:
                 f"${math([(f'{s}={numbers.given(x)}', '')])}$" for s, x in given if x is not None
             ]
             words = r"\\".join(facts or ["max"] * branch.node.best)
-            tag = f" node[pos=0.76,align=center,fill=white,inner sep=1pt] {{{words}}}" * bool(words)
+            tag = (
+                f" node[pos=0.76,align=center,fill=white,inner sep=1pt] {{{words}}}"
+                if words
+                else ""
+            )
             lines.append(
                 rf"\draw[{'very thick' if branch.node.best else 'thin'}] "
                 rf"({name}) -|{tag} ({child});"

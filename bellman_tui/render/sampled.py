@@ -19,7 +19,7 @@ def update_lines(scene: Scene, room: int) -> list[Line]:
         return [*working.line, (f" {sign} ", "dim"), (formats.typeset(text), ink)]
 
     gamma, ink = scene.settings.gamma, scene.frame.estimate.kind
-    target = update.move.reward + gamma * update.after
+    target = update.target(gamma)
     after = product(shown(formats.gamma(gamma), "gamma"), shown(numbers.value(update.after), "v"))
     making = total([shown(numbers.given(update.move.reward), "r"), after])
     old, error = shown(numbers.value(update.old), ink), target - update.old
@@ -92,6 +92,10 @@ def batch_lines(scene: Scene, room: int, height: int) -> list[Line] | None:
                 (rough(batch.loss[i]), ""),
             ]
         )
-    rest = f"{count - listed} more rows add {rough(batch.loss[listed:].sum())}; " * (listed < count)
+    rest = (
+        f"{count - listed} more rows add {rough(batch.loss[listed:].sum())}; "
+        if listed < count
+        else ""
+    )
     summary = [(f"{rest}mean loss of {count} ≈ ", "dim"), (rough(batch.loss.mean()), "bold")]
     return [*aligned(rows, "<<<>", 2 if room > 70 else 1), summary]

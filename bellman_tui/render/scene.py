@@ -30,6 +30,10 @@ class Panel:
     footnote: Line = field(default_factory=list)
     focus: tuple[int, int] | None = None
 
+    @staticmethod
+    def saying(title: Line, paragraphs: Sequence[Line], room: int) -> "Panel":
+        return Panel(title, Canvas.of(prose(paragraphs, room)))
+
 
 def prose(paragraphs: Sequence[Line], room: int) -> list[Line]:
     return [line for paragraph in paragraphs for line in wrap(paragraph, room)]

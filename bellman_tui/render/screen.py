@@ -21,7 +21,7 @@ SMALLEST = 60, 18  # below this, only the pane with the focus is shown
 class Surroundings:
     """What the app adds around the panes."""
 
-    keys: Sequence[tuple[str, str, str]] = ()  # for the footer: the key, its label, its meaning
+    keys: Sequence[tuple[str, str]] = ()  # for the footer: a key and its meaning
     notice: Line | None = None  # stands in for the status line
     strip: Panel | None = None  # a lesson or a drill
     unsaved: bool = False
@@ -39,7 +39,12 @@ def _scrolled(panel: Panel, room: int, height: int, scroll: tuple[int, int]) -> 
             beyond = x + at + (1 if at else -1)
             if cut and glyphs[x + at] != " " and glyphs[beyond] != " ":
                 inner.put(at, row, "⋯", "accent")
-    more = "◂" * (x > 0) + "▴" * (y > 0) + "▾" * (y < over_y) + "▸" * (x < over_x)
+    more = (
+        ("◂" if x > 0 else "")
+        + ("▴" if y > 0 else "")
+        + ("▾" if y < over_y else "")
+        + ("▸" if x < over_x else "")
+    )
     return inner, more and f"{more} z zooms"
 
 
@@ -57,8 +62,8 @@ def framed(
     canvas.put(x, y + height - 1, corners[2] + level * (room - 2) + corners[3], ink)
     title = [(text, f"bold {role}" if role != "dim" else role) for text, role in panel.title]
     canvas.write(x + 2, y, [(" ", ""), *truncate(title, room - 6), (" ", "")])
-    start = canvas.put(x + 2, y + height - 1, f" {more} " * bool(more), "accent") - x
-    if note := truncate(panel.footnote, room - start - 4):
+    start = canvas.put(x + 2, y + height - 1, f" {more} " if more else "", "accent") - x
+    if width(note := truncate(panel.footnote, room - start - 4)):
         canvas.write(x + room - width(note) - 4, y + height - 1, [(" ", ""), *note, (" ", "")])
 
 
@@ -69,16 +74,16 @@ def _panel(scene: Scene, draw: Draw, title: str, room: int, height: int) -> Pane
         line = [(f"{progress} ", "accent"), ("Esc cancels.", "dim")]
     except InputError as error:
         line = [(f"Not shown: {error}.", "dim")]
-    return Panel([(title, "")], Canvas.of(prose([line], room)))
+    return Panel.saying([(title, "")], [line], room)
 
 
 def _term_count(scene: Scene) -> int:
     return sum(branch.node.branches or 1 for branch in scene.tree.branches(scene.tree.root))
 
 
-def _footer(canvas: Canvas, keys: Sequence[tuple[str, str, str]]) -> None:
+def _footer(canvas: Canvas, keys: Sequence[tuple[str, str]]) -> None:
     """As many keys as fit; the last two, help and quit, always."""
-    items = [[(f" {label}", "accent bold"), (f" {meaning} ", "")] for _, label, meaning in keys]
+    items = [[(f" {key}", "accent bold"), (f" {meaning} ", "")] for key, meaning in keys]
     kept = list(range(len(items)))
     while len(kept) > 2 and sum(width(items[i]) for i in kept) > canvas.width:
         del kept[-3]

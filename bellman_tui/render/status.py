@@ -31,20 +31,12 @@ def _items(scene: Scene, brevity: int) -> tuple[list[Line], list[Line]]:
         left, method != "sweeps", "accent", method, method, method.replace("policy iteration", "PI")
     )
     say(left, True, "bold", "expectation" if followed else "optimality")
-    say(
-        left,
-        followed,
-        "pi",
-        f"policy {policy}",
-        f"π {policy}",
-        f"π {shorten(policy, 15)}",
-        "",
-    )
+    say(left, followed, "pi", f"policy {policy}", f"π {policy}", f"π {shorten(policy, 15)}", "")
     say(left, True, "gamma", f"γ {formats.gamma(settings.gamma)}")
     say(left, sweeps, "", *order, order[-1], "")
     say(left, sweeps and frame.estimate.kind == "q", "q", "Q table", "Q table", "Q", "")
     say(left, timing, "dim", f"reward on {timing}", f"r on {timing}", timing, "")
-    say(right, True, "bold", f"sweep {frame.sweep}" + "+" * bool(frame.place))
+    say(right, True, "bold", f"sweep {frame.sweep}" + ("+" if frame.place else ""))
     say(
         right,
         frame.learner,
@@ -75,7 +67,7 @@ def conventions(scene: Scene) -> str:
 
 def header(scene: Scene, room: int, unsaved: bool = False) -> Line:
     """The backup, γ and the sweep are always there; the rest shortens, then goes."""
-    title = scene.scenario.title + "*" * unsaved
+    title = scene.scenario.title + ("*" if unsaved else "")
     for brevity, for_title in enumerate((30, 14, 0, 0, 0)):
         left, right = _items(scene, brevity)
         spare = room - width(joined(left + right, " · ")) - 3
@@ -97,21 +89,14 @@ def loop_warning(scene: Scene) -> str:
     names = ", ".join(shorten(scene.mdp.states[state], 16) for state in loop[:3].tolist())
     names += f" and {len(loop) - 3:,} more" if len(loop) > 3 else ""
     value = float(found.values[loop[0]])
-    effect = (
-        "gains for ever: inf"
-        if value > 0
-        else "loses for ever: -inf"
-        if value < 0
-        else "gains and loses for ever: undefined"
-    )
-    remedy = (
-        "change the policy (i, e)"
-        if scene.frame.backup.policy
-        else "give it a way out (e)"
-        if not value > 0
-        else "edit it (e)"
-    )
-    others = f" ({counted(len(found.loops) - 1, 'other loop')} too)" * (len(found.loops) > 1)
+    if value > 0:
+        effect, remedy = "gains for ever: inf", "edit it (e)"
+    else:
+        effect = "loses for ever: -inf" if value < 0 else "gains and loses for ever: undefined"
+        remedy = "give it a way out (e)"
+    if scene.frame.backup.policy:
+        remedy = "change the policy (i, e)"
+    others = f" ({counted(len(found.loops) - 1, 'other loop')} too)" if len(found.loops) > 1 else ""
     return f"∞ The loop {names}{others} {effect}. Lower γ or {remedy}."
 
 

@@ -49,9 +49,14 @@ class Terms:
         node, given = branch.node, self.numbers.given
         value = self._value(node.value)
         masked = self.hidden and (node.branches or node.is_rest)
-        seen = ("?" if masked else value + "*" * node.fresh, "q" if node.is_action else "v")
+        seen = (
+            "?" if masked else value + ("*" if node.fresh else ""),
+            "q" if node.is_action else "v",
+        )
         if branch.weight is None:
-            remark = "at most" if node.is_rest else "◀ max" * (node.best and not self.hidden)
+            remark = (
+                "at most" if node.is_rest else ("◀ max" if node.best and not self.hidden else "")
+            )
             return [seen, (remark, "dim" if node.is_rest else "accent")]
         weight = (given(branch.weight), "pi" if node.is_action else "p")
         if node.is_rest:
@@ -101,7 +106,7 @@ class Terms:
         if node.is_action:
             return [*total, *cells]
         text, ink = cells[2 if self.tree.split else 7]
-        return [*total, (f"{text}; " * bool(total[0][0]), ink), *cells]
+        return [*total, (f"{text}; " if total[0][0] else "", ink), *cells]
 
     def _family(self, branch: Branch, family: list[Branch]) -> list[Row]:
         node = branch.node

@@ -52,7 +52,9 @@ def draw_graph(values: Values, layout: Layout, room: int, height: int) -> Canvas
             "accent bold" if state == values.selected else "dim" if mdp.terminal[state] else "bold"
         )
         canvas.centre(box.x, box.y, box.width, [(shorten(mdp.states[state], box.width - 2), ink)])
-        canvas.put(box.x, box.y, "↺" * loops, "accent" if state == values.selected else "dim")
+        canvas.put(
+            box.x, box.y, "↺" if loops else "", "accent" if state == values.selected else "dim"
+        )
         canvas.write(box.x + box.width - 1, box.y, values.flag(state))
         canvas.centre(box.x, box.y + 1, box.width, values.number(state, box.width - 2))
         if box.height > 2:

@@ -77,14 +77,14 @@ def draw_grid(values: Values, room: int, height: int, show_q: bool = False) -> t
 
 def _pay(values: Values, grid: Grid, symbol: str) -> str:
     reward = grid.rewards.get(symbol)
-    return "+" * (reward > 0) + values.numbers.given(reward) if reward else ""
+    return ("+" if reward > 0 else "") + values.numbers.given(reward) if reward else ""
 
 
 def _draw_symbol(canvas: Canvas, box: Box, symbol: str, pay: str) -> None:
     """The cell's letter and its own reward, as far as they fit beside what is there."""
     y = box.y if box.height > 2 else box.y + box.height - 1
     row = canvas.glyphs[y][box.x : box.x + box.width]
-    line: Line = [(symbol, "bold"), (f" {pay}" * bool(pay), "r")]
+    line: Line = [(symbol, "bold"), (f" {pay}" if pay else "", "r")]
     if box.height < 3 and "".join(row).strip() == "end":  # the letter says as much
         canvas.put(box.x, y, " " * box.width)
         canvas.centre(

@@ -59,7 +59,7 @@ def _title(scene: Scene) -> Line:
         name = f"{letter}π" if frame.backup.policy else f"{letter}*"
     else:
         name = letter + ("" if frame.learner or derived else subscript(frame.sweep))
-    source = f" from {frame.estimate.kind.upper()}" * derived
+    source = f" from {frame.estimate.kind.upper()}" if derived else ""
     return [("Values ", ""), (name, ink), (source, "dim")]
 
 
@@ -78,7 +78,7 @@ def value_panel(scene: Scene, room: int, height: int, values: Values) -> Panel:
         canvas, note = _draw_table(values, room, height)
     if values.true is not None and not note:
         note = "± error against max Q*"
-    return Panel(title, canvas, [(note, "dim")] if note else [])
+    return Panel(title, canvas, [(note, "dim")])
 
 
 def state_rows(
@@ -121,7 +121,7 @@ def _name(values: Values, state: int, room: int) -> Line:
     name = shorten(values.scenario.mdp.states[state], max(room // 3, 4))
     return [
         *(values.flag(state) or [(" ", "")]),
-        (name, "accent bold" * (state == values.selected)),
+        (name, "accent bold" if state == values.selected else ""),
         (" ", ""),
     ]
 

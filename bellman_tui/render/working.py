@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bellman_tui.explain.tree import Branch, Node, Tree
-from bellman_tui.model.numbers import Number
+from bellman_tui.model.numbers import Number, best_place
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.numbers import Numbers, read, typeset
 from bellman_tui.render.text import Line, joined
@@ -38,15 +38,11 @@ def product(factor: Working, other: Working) -> Working:
     return Working([*factor.line, ("·", ""), *other.line], worked)
 
 
-def rank(x: Number) -> tuple[int, Number]:
-    return (1, 0) if x != x else (0, 0) if x == float("-inf") else (2, x)
-
-
 def largest(parts: list[Working]) -> Working:
     if len(parts) == 1:
         return parts[0]
     inside = joined([part.line for part in parts], ", ", "")
-    best = max((part.worked for part in parts), key=rank)
+    best = parts[best_place([part.worked for part in parts])].worked
     return Working([("max", "accent"), ("(", ""), *inside, (")", "")], best)
 
 

@@ -1,10 +1,11 @@
 """Why is my number different? Replay the usual slips, and name those that give the same numbers."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import combinations
-from typing import NamedTuple
+from itertools import chain, combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,8 +34,8 @@ class Calculation:
     initial: Array
     causes: tuple[tuple[str, str], ...] = ()  # each an id, and how to say it
 
-    def because(self, cause: str, says: str, **changes: object) -> "Calculation":
-        return replace(self, causes=(*self.causes, (cause, says)), **changes)  # type: ignore[arg-type]
+    def because(self, cause: str, says: str, **changes: Any) -> "Calculation":
+        return replace(self, causes=(*self.causes, (cause, says)), **changes)
 
     def _shown(self, values: Array) -> Array:
         return values if self.problem.held is None else values + self.problem.held
@@ -54,10 +55,7 @@ class Calculation:
         report("Trying the usual slips")
         if self.sweeps is None:
             return self._shown(truth(self.problem.backup, 1e-9).values)
-        values = self.initial
-        for values in self.iterates(self.sweeps):  # noqa: B007
-            pass
-        return values
+        return deque(chain([self.initial], self.iterates(self.sweeps)), maxlen=1)[0]
 
 
 class Diagnosis(NamedTuple):
@@ -127,7 +125,8 @@ class _Search:
         found = []
         for each in calculations:
             with suppress(InputError):
-                found += [each] * self._fits(each, each.values())
+                if self._fits(each, each.values()):
+                    found.append(each)
         return _distinct(found)
 
     def _slips(self, base: Calculation, only: str | None = None) -> Iterator[Calculation]:

@@ -5,9 +5,9 @@ import shlex
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from bellman_tui.explain.tree import FORMS
 from bellman_tui.formats.files import read_text
@@ -33,7 +33,7 @@ class Step(Struct):
     ask: str = ""
     scenario: str = ""
     settings: dict[str, Any] = {}
-    sweeps: int | Literal["solve"] = 0
+    sweeps: Annotated[int, Meta(ge=0, le=1000)] | Literal["solve"] = 0
     select: str = ""
     action: str = ""
     view: str = ""
@@ -75,9 +75,7 @@ def parse_lesson(text: str, name: str, folder: Path | None = None) -> Lesson:
             step.say, step.then = " ".join(step.say.split()), " ".join(step.then.split())
             check_text(" ".join([spec.title, step.say, step.then, *step.press]))
             Settings().change(**step.settings)
-            for expression in _PLACEHOLDER.findall(step.say + step.then) + [step.ask] * bool(
-                step.ask
-            ):
+            for expression in filter(None, [*_PLACEHOLDER.findall(step.say + step.then), step.ask]):
                 _words(expression)
             for kind, chosen, known in ("view", step.view, VIEWS), ("form", step.form, FORMS):
                 if chosen and chosen not in known:
@@ -124,20 +122,19 @@ class Playing(Guide):
 
     def _set_up(self, step: Step) -> None:
         if step.scenario:
-            own = self.lesson.folder and step.scenario not in bundled_names()
-            scenario = load(
-                self.lesson.folder / step.scenario if own and self.lesson.folder else step.scenario
-            )
+            folder = None if step.scenario in bundled_names() else self.lesson.folder
+            scenario = load(folder / step.scenario if folder else step.scenario)
             self.bench = Bench(
                 replace(scenario, settings=scenario.settings.change(**step.settings))
             )
         elif step.settings:
             self.bench.do(lambda frame: setting_up.configure(frame, **step.settings))
         bench, display, mdp = self.bench, self.bench.display, self.bench.frame.mdp
-        for command in (
-            [sweeping.jump] if step.sweeps == "solve" else [sweeping.sweep] * min(step.sweeps, 1000)
-        ):
-            bench.do(command)
+        if step.sweeps == "solve":
+            bench.do(sweeping.jump)
+        else:
+            for _ in range(step.sweeps):
+                bench.do(sweeping.sweep)
         if step.select:
             bench.select(mdp.states.index(step.select))
         if step.action:

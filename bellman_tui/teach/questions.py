@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
-from bellman_tui.engine.learning.returns import returns
+from bellman_tui.engine.learning.returns import Sampler, returns
 from bellman_tui.engine.truth import truth
 from bellman_tui.model.errors import InputError, unknown
 from bellman_tui.model.numbers import Array, distance, parse_number
@@ -45,28 +45,16 @@ def _best(frame: Frame, state: str) -> list[str]:
     return [mdp.actions[action] for action in mdp.action[part.pairs][tied].tolist()]
 
 
-def _needs(thing: object, what: str) -> None:
-    if not thing:
-        raise InputError(f"there is no {what} yet")
-
-
-def _mean(frame: Frame) -> float:
-    _needs(frame.sampler and frame.sampler.returns, "return")
-    assert frame.sampler
-    return frame.sampler.mean
-
-
-def _last_return(frame: Frame) -> float:
-    _mean(frame)
-    assert frame.sampler
-    return frame.sampler.returns[-1]
+def _sampler(frame: Frame) -> Sampler:
+    if not (frame.sampler and frame.sampler.returns):
+        raise InputError("there is no return yet")
+    return frame.sampler
 
 
 def _target(frame: Frame) -> float:
-    _needs(frame.learner and frame.learner.updates, "update")
-    assert frame.learner
-    update = frame.learner.updates[-1]
-    return update.move.reward + frame.settings.gamma * update.after
+    if not (frame.learner and frame.learner.updates):
+        raise InputError("there is no update yet")
+    return frame.learner.updates[-1].target(frame.settings.gamma)
 
 
 FACTS: dict[str, Callable[..., Fact]] = {
@@ -84,8 +72,8 @@ FACTS: dict[str, Callable[..., Fact]] = {
     "return": lambda frame, *rewards: returns(
         [float(parse_number(r)) for r in rewards], frame.settings.gamma
     )[0],
-    "last-return": _last_return,
-    "mean-return": _mean,
+    "last-return": lambda frame: _sampler(frame).returns[-1],
+    "mean-return": lambda frame: _sampler(frame).mean,
     "target": _target,
     "changed": lambda frame: frame.cycle.rounds[-1],
     "rounds": lambda frame: len(frame.cycle.rounds),

@@ -57,6 +57,12 @@ def arithmetic(text: str) -> Fraction:
     return result
 
 
+def listed(text: str) -> list[str]:
+    """Numbers with spaces between them or, if there are none, commas."""
+    items = re.split(r",?[\s;]+" if re.search(r"[\s;]", text) else ",", text.strip(" ,;"))
+    return [item.replace(",", ".") for item in items]
+
+
 class Typed(NamedTuple):
     value: float
     places: int | None  # after the decimal point; None if it was not written as a decimal

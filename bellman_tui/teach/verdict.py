@@ -46,7 +46,9 @@ def check_on_screen(frame: Frame, given: Given, digits: int) -> list[str]:
 def causes_in_words(diagnosis: Diagnosis, ids: bool = True) -> list[str]:
     leads = ["Possibly " if diagnosis.weak else "It looks as if ", *["Or "] * len(diagnosis.fits)]
     return [
-        lead + ", and ".join(says + f" ({cause})" * ids for cause, says in fit.causes) + "."
+        lead
+        + ", and ".join(says + (f" ({cause})" if ids else "") for cause, says in fit.causes)
+        + "."
         for lead, fit in zip(leads, diagnosis.fits, strict=False)
     ]
 
@@ -97,16 +99,14 @@ def _furthest_off(diagnosis: Diagnosis, numbers: Numbers) -> list[str]:
     off = gaps(v[given.states], given.values)
     worst = [i for i in np.argsort(-off, kind="stable")[:3] if off[i] > given.slack[i]]
     gives = "its own equation gives" if diagnosis.right.sweeps is None else "its backup gives"
-    return ["These are furthest off:"] * bool(worst) + [
-        f"  {backup.mdp.states[state]}: you have {given.values[i]:.10g}; "
-        + (
-            "it is terminal, so it is worth 0"
-            if backup.mdp.terminal[state]
-            else f"{gives} {numbers.brief(v[state])}"
-        )
-        for i in worst
-        for state in [given.states[i]]
-    ]
+    lines = ["These are furthest off:"] if worst else []
+    for i in worst:
+        state = given.states[i]
+        right = f"{gives} {numbers.brief(v[state])}"
+        if backup.mdp.terminal[state]:
+            right = "it is terminal, so it is worth 0"
+        lines.append(f"  {backup.mdp.states[state]}: you have {given.values[i]:.10g}; {right}")
+    return lines
 
 
 def parting(right: Calculation, yours: Calculation, numbers: Numbers) -> list[str]:
@@ -146,14 +146,9 @@ def _first_difference(right: Tree, yours: Tree, numbers: Numbers) -> tuple[str, 
             break
     workings = []
     for tree, node in zip(trees, nodes, strict=True):
-        working = (
-            plain(Writer(tree, numbers).expression(node, 1, 5).line) if tree.branches(node) else ""
-        )
         result = numbers.brief(node.value)
-        sign = (
-            numbers.equals(Writer(tree, numbers).expression(node, 1, 5).worked, result)
-            if working
-            else ""
-        )
-        workings.append(f"{working} {sign} {result}".strip())
+        if tree.branches(node):
+            working = Writer(tree, numbers).expression(node, 1, 5)
+            result = f"{plain(working.line)} {numbers.equals(working.worked, result)} {result}"
+        workings.append(result)
     return term, workings

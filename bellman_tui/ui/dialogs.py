@@ -73,16 +73,12 @@ class Prompt(Dialog):
         keys: str = "Enter accepts, Esc cancels",
     ) -> None:
         super().__init__()
-        self.keys = keys
-        self.question = question
-        self.then = then
-        self.value = value
-        self.hint = hint
-        self.fault = fault
+        self.question, self.then, self.value = question, then, value
+        self.hint, self.fault, self.keys = hint, fault, keys
 
     def compose(self) -> ComposeResult:
         if self.hint:
-            yield Static(_text(self.hint), id="hint", classes="fault" * self.fault)
+            yield Static(_text(self.hint), id="hint", classes="fault" if self.fault else "")
         with Horizontal():
             yield Static(_text(self.question), id="question")
             line = Input(self.value, placeholder=self.keys, select_on_focus=False)
@@ -98,7 +94,7 @@ class Prompt(Dialog):
 
     def again(self, fault: str) -> "Prompt":
         """The same question with what was typed, and what was wrong with it."""
-        return Prompt(self.question, self.then, self.value, fault, fault=True)
+        return Prompt(self.question, self.then, self.value, fault, fault=True, keys=self.keys)
 
 
 class Menu(Dialog):

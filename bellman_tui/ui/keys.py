@@ -12,7 +12,7 @@ from rich.text import Text
 from bellman_tui.render.alphabet import spell
 from bellman_tui.render.theme import style
 from bellman_tui.render.views.table import VIEWS
-from bellman_tui.ui import choosing, filing, stepping, teaching
+from bellman_tui.ui import choosing, editing, exporting, filing, stepping, teaching
 from bellman_tui.ui.desk import Desk
 from bellman_tui.ui.dialogs import Item, Page
 from bellman_tui.workbench import iterating, sweeping
@@ -117,12 +117,7 @@ GROUPS = {
         Key("p", "play", "Play or pause", stepping.toggle_play),
         Key("+", "faster", "Play faster", partial(stepping.change_speed, step=1)),
         Key("-", "slower", "Play slower", partial(stepping.change_speed, step=-1)),
-        Key(
-            "b",
-            "back",
-            "Back: undo the last step, setting or edit",
-            stepping.back,
-        ),
+        Key("b", "back", "Back: undo the last step, setting or edit", stepping.back),
         Key("B", "forward", "Forward again", lambda d: d.later(d.bench.forward, "B")),
         Key(
             "w",
@@ -130,12 +125,7 @@ GROUPS = {
             "Go back to the backup that wrote the selected value",
             lambda d: d.later(d.bench.to_writer),
         ),
-        Key(
-            "r",
-            "reset",
-            "Reset the values, keeping the settings",
-            stepping.reset,
-        ),
+        Key("r", "reset", "Reset the values, keeping the settings", stepping.reset),
     ],
     "Move": [
         _arrow("up k", 0, -1),
@@ -191,7 +181,7 @@ GROUPS = {
             "Choose the method: sweeps, policy iteration, Monte Carlo, TD, DQN…",
             partial(choosing.change_setting, name="method"),
         ),
-        Key("e", "edit", "Edit this state: its value, its policy, the model", choosing.edit_menu),
+        Key("e", "edit", "Edit this state: its value, its policy, the model", editing.edit_menu),
         Key(
             "s",
             "settings",
@@ -249,7 +239,7 @@ GROUPS = {
             "y",
             "export",
             "Copy or save a worked solution, CSV tables or the screen",
-            filing.export_menu,
+            exporting.export_menu,
         ),
         Key("ctrl+p :", "commands", "Search every command", show_palette),
         Key("?", "help", "Help", show_help),
@@ -272,7 +262,7 @@ MARKS = [
 ]
 
 
-def footer(desk: Desk) -> list[tuple[str, str, str]]:
+def footer(desk: Desk) -> list[tuple[str, str]]:
     """The ten or so keys that matter here, the most important first."""
     words = dict(zip(("n", "space", "c"), desk.bench.method.words, strict=True))
     words["p"] = "pause" if desk.playing else "play"
@@ -281,4 +271,4 @@ def footer(desk: Desk) -> list[tuple[str, str, str]]:
         ids[1:1] = ["c", "i", "p"] if words["c"] == "evaluate" else ["n", "c", "5"]
     here = str(list(VIEWS).index(desk.bench.display.view) + 1)
     ids = [*[each for each in dict.fromkeys(ids) if each != here][:12], "?", "q"]
-    return [(each, each, words.get(each, KEYS[each].short)) for each in ids]
+    return [(each, words.get(each, KEYS[each].short)) for each in ids]

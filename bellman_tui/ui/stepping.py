@@ -137,9 +137,8 @@ def arrow(desk: Desk, right: int, down: int) -> None:
     scenario, state = scene.scenario, bench.state
     drawn = [box for box, (kind, _) in desk.host.picture().targets if kind == "node"]
     if scenario.grid:
-        for _ in range(
-            max(max(scenario.grid.cells.state_at.shape) // 50, 1) if bench.display.overview else 1
-        ):
+        pixel = max(*scenario.grid.cells.state_at.shape, 50) // 50
+        for _ in range(pixel if bench.display.overview else 1):
             state = cursor.along_grid(scenario.grid, state, right, down)
     elif len(drawn) == scene.mdp.size:
         state = cursor.nearest_towards(

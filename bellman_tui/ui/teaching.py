@@ -26,16 +26,14 @@ def lessons_menu(desk: Desk) -> None:
     items = [
         Item(
             f"{n} {lesson.title}",
-            "✓ done" * (lesson.name in done),
+            "✓ done" if lesson.name in done else "",
             f"{len(lesson.steps)} short steps. It opens its own scenario.",
             partial(start_lesson, desk, lesson),
         )
         for n, lesson in lessons[first:] + lessons[:first]
     ]
     own = partial(
-        desk.ask,
-        "Lesson file:",
-        lambda name: start_lesson(desk, load_lesson(as_path(name))),
+        desk.ask, "Lesson file:", lambda name: start_lesson(desk, load_lesson(as_path(name)))
     )
     leaving(
         desk,
@@ -62,9 +60,8 @@ def _follow(desk: Desk, guide: Guide) -> None:
     if guide.finished:
         leave(desk)
         stored = desk.record.finish(guide.name)
-        desk.bench.message = (
-            "Lesson done. t offers the next; d drills you."
-            + " (Progress could not be stored.)" * (not stored)
+        desk.bench.message = "Lesson done. t offers the next; d drills you." + (
+            " (Progress could not be stored.)" if not stored else ""
         )
     elif guide.asking:
         desk.host.show(Prompt("Your answer:", partial(_answer, desk, guide), keys=_ANSWER_KEYS))

@@ -45,9 +45,7 @@ class Bench:
         self.state = next(state for state in usual if state is not None)
         self.cursor: Key = ()
         self.trail: list[tuple[str, Key]] = []  # where following terms came from
-        self.message = " ".join(
-            scenario.remarks
-        )  # stands in for the frame's note until the next key
+        self.message = " ".join(scenario.remarks)  # replaces the frame's note until the next key
 
     @property
     def frame(self) -> Frame:

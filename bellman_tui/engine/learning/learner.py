@@ -36,6 +36,9 @@ class Update(NamedTuple):
     new: float
     next_pair: int = -1  # the action whose value `after` is, for methods that learn Q
 
+    def target(self, gamma: float) -> float:
+        return self.move.reward + gamma * self.after
+
 
 class Episode(NamedTuple):
     reward: float  # undiscounted

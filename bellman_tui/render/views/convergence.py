@@ -47,8 +47,10 @@ def _costs(scene: Scene) -> Iterator[tuple[str, int | None, str]]:
         backups = sweeps and sweeps * len(scene.mdp.live)
         yield order.replace("-", " "), backups, counted(sweeps or 0, "sweep")
     cost = scene.studies.get(policy_iteration_cost, scene.scenario, settings, frame.policy, start)
-    how = counted(cost.rounds, "round") + f", {counted(cost.solves, 'solve')}" * bool(cost.solves)
-    yield "policy iter.", cost.backups, how + " to V*" * bool(frame.backup.policy)
+    how = counted(cost.rounds, "round") + (
+        f", {counted(cost.solves, 'solve')}" if cost.solves else ""
+    )
+    yield "policy iter.", cost.backups, how + (" to V*" if frame.backup.policy else "")
 
 
 def facts_panel(scene: Scene, room: int, height: int) -> Panel:
@@ -56,10 +58,10 @@ def facts_panel(scene: Scene, room: int, height: int) -> Panel:
     mine, first = _trace(scene), frame.origin[0]
     if not np.isfinite(scene.studies.get(truth, frame.backup).values).all():
         text = "Some true values are not numbers, so no sweeps can converge to them. Lower γ."
-        return Panel([("Convergence", "")], Canvas.of(prose([[(text, "")]], room)))
+        return Panel.saying([("Convergence", "")], [[(text, "")]], room)
     k = frame.sweep - first
     now = f"Sweep {frame.sweep}: error {rough(mine.error[k])}"
-    now += f", Δ {rough(mine.delta[k])}" * bool(k)
+    now += f", Δ {rough(mine.delta[k])}" if k else ""
     now += ", no γ bound." if mine.bound is None else f", bound {rough(mine.bound[k])}."
     if mine.optimal_from is None:
         greedy = f"Greedy policy is not optimal by sweep {first + len(mine.error) - 1}."
@@ -79,7 +81,7 @@ def facts_panel(scene: Scene, room: int, height: int) -> Panel:
         [
             (name, ""),
             ("too many" if count is None else f"{count:,}", "bold"),
-            (f"in {how}" * (count is not None), "dim"),
+            (f"in {how}" if count is not None else "", "dim"),
         ]
         for name, count, how in costs
     ]

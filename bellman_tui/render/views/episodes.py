@@ -3,17 +3,16 @@
 import numpy as np
 
 from bellman_tui.engine.learning.learner import Learner
-from bellman_tui.engine.learning.returns import Sampler, returns
+from bellman_tui.engine.learning.returns import Sampler
 from bellman_tui.model.names import counted
-from bellman_tui.render import numbers as formats
 from bellman_tui.render.canvas import Canvas
 from bellman_tui.render.chart import Series, chart, histogram
 from bellman_tui.render.diagram import diagram_panel
 from bellman_tui.render.formula import coloured
-from bellman_tui.render.numbers import read, rough, subscript
+from bellman_tui.render.numbers import rough, subscript
+from bellman_tui.render.return_table import return_panel
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, aligned, bar, joined, shorten, width, window
-from bellman_tui.render.working import shown, total
+from bellman_tui.render.text import Line, joined
 
 
 def _sampler(scene: Scene) -> Sampler | None:
@@ -31,14 +30,14 @@ def upper_panel(scene: Scene, room: int, height: int) -> Panel:
             for i, w in enumerate(frame.weights[-1], 1)
         ]
         rule = coloured("w ← w + α · mean of [ backup − V(s) ] · features(s)")
-        return Panel([("Weights", "")], Canvas.of(prose([rule, [], joined(weights, "  ")], room)))
+        return Panel.saying([("Weights", "")], [rule, [], joined(weights, "  ")], room)
     return _histogram_panel(scene, room, height)
 
 
 def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
     title = [
         (f"Returns from {scene.name}", ""),
-        (" under π*" * (not scene.frame.backup.policy), "dim"),
+        (" under π*" if not scene.frame.backup.policy else "", "dim"),
     ]
     sampler = _sampler(scene)
     value = scene.numbers.value
@@ -48,7 +47,7 @@ def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
             f"A value is the mean return of episodes that follow {policy}. n makes "
             "a move, space finishes an episode, and c runs hundreds."
         )
-        return Panel(title, Canvas.of(prose([[(text, "dim")]], room)))
+        return Panel.saying(title, [[(text, "dim")]], room)
     true, error = float(sampler.table[sampler.start]), sampler.standard_error
     line: Line = [
         (
@@ -70,16 +69,14 @@ def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
         )
         canvas.paste(bars, 0, len(lines))
     return Panel(
-        title,
-        canvas,
-        [(f"{counted(len(sampler.returns), 'episode')} · ± std. error", "dim")],
+        title, canvas, [(f"{counted(len(sampler.returns), 'episode')} · ± std. error", "dim")]
     )
 
 
 def lower_panel(scene: Scene, room: int, height: int) -> Panel:
     frame, sampler, mdp = scene.bench.frame, _sampler(scene), scene.mdp
     if rewards := scene.display.rewards:
-        return _return_panel(
+        return return_panel(
             scene, "Return of your rewards", [""] * len(rewards), list(rewards), None, room, height
         )
     if frame.learner:
@@ -97,93 +94,24 @@ def lower_panel(scene: Scene, room: int, height: int) -> Panel:
             coloured("G = r₁ + γ r₂ + γ² r₃ + …"),
             [("R lets you type rewards of your own.", "dim")],
         ]
-        return Panel([("Return", "")], Canvas.of(prose(lines, room)))
+        return Panel.saying([("Return", "")], lines, room)
     names = [
         f"{mdp.states[mdp.pair_state[move.pair]]} {mdp.action_name(move.pair)}"
         for move in sampler.path
     ]
     tail = sampler.tail if sampler.over and sampler.episodes[-1].cut else None
-    title = f"Return of episode {len(sampler.episodes) + (not sampler.over):,}" + " so far" * (
-        not sampler.over
+    title = f"Return of episode {len(sampler.episodes) + (not sampler.over):,}" + (
+        " so far" if not sampler.over else ""
     )
-    return _return_panel(
+    return return_panel(
         scene, title, names, [move.reward for move in sampler.path], tail, room, height
-    )
-
-
-def _return_panel(
-    scene: Scene,
-    title: str,
-    names: list[str],
-    rewards: list[float],
-    tail: float | None,
-    room: int,
-    height: int,
-) -> Panel:
-    """Forwards, each reward times its weight; backwards, Gₜ = r + γGₜ₊₁. `tail` follows a cut."""
-    numbers, gamma, hidden = scene.numbers, scene.settings.gamma, scene.display.hidden
-    backwards, count = returns(rewards, gamma, tail or 0), len(rewards)
-    if tail is not None:
-        names, rewards = [*names, "cut: V"], [*rewards, tail]
-    terms = [gamma**t * reward for t, reward in enumerate(rewards)]
-    steps = window(
-        len(rewards), max(height - 2, 1), len(rewards) - height // 2 + scene.display.scroll[1]
-    )
-    heads = ["t", "", "γᵗ", "", "", "r", "", "term", "  Gₜ", "", "r + γ Gₜ₊₁"]
-    rows = [[(head, "dim") for head in heads]]
-    for t in steps:
-        weight = numbers.brief(gamma**t)
-        reward = numbers.given(rewards[t]) if t < count else numbers.value(rewards[t])
-        term = numbers.value(terms[t])
-        g = numbers.value(backwards[t])
-        row = [
-            (str(t), "dim"),
-            (shorten(names[t], room // 6), ""),
-            (weight, "gamma"),
-            (bar(gamma**t, room // 9), f"gamma:{16 - 4 * (t % 2)}"),
-        ]
-        row += [
-            ("×", "dim"),
-            (reward, "r"),
-            (numbers.equals(read(weight) * read(reward), term), "dim"),
-        ]
-        row += [("?" if hidden else term, ""), (f"  {'?' if hidden else g}", "v")]
-        if t < count and room >= 60 and not hidden:
-            later, factor = numbers.value(backwards[t + 1]), formats.gamma(gamma)
-            sign = numbers.equals(read(reward) + read(factor) * read(later), g)
-            row += [(sign, "dim"), (f"{reward} + {factor} × {later}", "dim")]
-        rows.append(row)
-    if room < 60 or hidden:
-        del rows[0][-2:]
-    result: Line = [("G = ", "v"), ("?" if hidden else numbers.brief(backwards[0]), "v bold")]
-    for kept in range(min(len(terms), room // 4), 0, -1) if not hidden else ():
-        parts = [shown(numbers.brief(term), "") for term in terms[:kept]]
-        parts += [shown(numbers.brief(sum(terms[kept:])), "dim")] * (kept < len(terms))
-        summed, note = total(parts), f" (the last {len(terms) - kept})" * (kept < len(terms))
-        line = [
-            result[0],
-            *summed.line,
-            (note, "dim"),
-            (f" {numbers.equals(summed.worked, result[1][0])} ", ""),
-            result[1],
-        ]
-        if width(line) <= room:
-            result = line
-            break
-    note = f"moves {steps.start} to {steps.stop - 1} of {count}" * (len(steps) < count)
-    return Panel(
-        [(title, "")],
-        Canvas.of([*aligned(rows, "><><>>>>><<", 1), result]),
-        [(note, "dim")] if note else [],
     )
 
 
 def _curves_panel(learner: Learner, room: int, height: int) -> Panel:
     title = [("Learning curves", "")]
     if not learner.errors:
-        return Panel(
-            title, Canvas.of(prose([[("Finish an episode (space) or hundreds (c).", "dim")]], room))
-        )
+        return Panel.saying(title, [[("Finish an episode (space) or hundreds (c).", "dim")]], room)
     counts, errors = np.array(learner.errors).T
     goal = "V*" if learner.kind == "q" else "Vπ"
     distance = Series(f"{rough(errors[-1])} from {goal} (RMS)", "v", counts, errors)
@@ -196,7 +124,7 @@ def _curves_panel(learner: Learner, room: int, height: int) -> Panel:
         label = "episode reward" if group == 1 else f"reward, mean of {group}"
         reward = Series(label, "r", means[:, 0].round(), means[:, 1])
         canvas.paste(chart([reward], room - half - 1, height, unit="episode"), half + 1, 0)
-    note = f"{counted(learner.moves, 'move')}" + "; rewards from the start state" * (
-        len(played) < len(learner.episodes)
+    note = f"{counted(learner.moves, 'move')}" + (
+        "; rewards from the start state" if len(played) < len(learner.episodes) else ""
     )
     return Panel(title, canvas, [(note, "dim")])

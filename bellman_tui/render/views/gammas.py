@@ -28,11 +28,8 @@ def map_panel(scene: Scene, room: int, height: int) -> Panel:
     mdp, gamma = scene.mdp, scene.settings.gamma
     found, title = scene.studies.get(switches, mdp), [("Where the best actions change", "")]
     if not found:
-        return Panel(
-            title,
-            Canvas.of(
-                prose([[("The same actions are best at every γ between 0 and 1.", "")]], room)
-            ),
+        return Panel.saying(
+            title, [[("The same actions are best at every γ between 0 and 1.", "")]], room
         )
     index = min(range(len(found)), key=lambda i: abs(found[i].gamma - gamma))
     switch, span = found[index], max(room - 5, 1)
@@ -107,7 +104,7 @@ def side_by_side_panel(scene: Scene, room: int, height: int) -> Panel:
     table = [
         [("", "")],
         *(
-            [("▸" * (state == scene.state) + shorten(mdp.states[state], 14), "bold")]
+            [(("▸" if state == scene.state else "") + shorten(mdp.states[state], 14), "bold")]
             for state in states
         ),
     ]

@@ -6,7 +6,7 @@ from bellman_tui.render import numbers as formats
 from bellman_tui.render.canvas import Box, Canvas
 from bellman_tui.render.formula import coloured
 from bellman_tui.render.numbers import read, rough
-from bellman_tui.render.scene import Panel, Scene, prose
+from bellman_tui.render.scene import Panel, Scene
 from bellman_tui.render.text import Line, aligned, shorten, truncate, width, window
 from bellman_tui.render.views.backup import next_row
 from bellman_tui.render.working import Working, product, shown, total
@@ -63,7 +63,7 @@ def solution_panel(scene: Scene, room: int, height: int) -> Panel:
         lines.append(
             [("A loop that never ends makes I − P singular, so its rewards decide.", "dim")]
         )
-    return Panel([("Direct solution", "")], Canvas.of(prose(lines, room)))
+    return Panel.saying([("Direct solution", "")], lines, room)
 
 
 def matrix_panel(scene: Scene, room: int, height: int) -> Panel:
@@ -76,7 +76,7 @@ def matrix_panel(scene: Scene, room: int, height: int) -> Panel:
         note = ""
     else:
         lines, note = _matrix(scene, system, rows, at, direct, room - 1)
-    marks = [""] * heading + ["▸" * (i == at) for i in rows]
+    marks = [""] * heading + ["▸" if i == at else "" for i in rows]
     canvas = Canvas.of(
         [[(mark or " ", "accent"), *line] for mark, line in zip(marks, lines, strict=True)], room
     )
@@ -85,13 +85,11 @@ def matrix_panel(scene: Scene, room: int, height: int) -> Panel:
         if i == at:
             canvas.paint(Box(0, y, canvas.width, 1), "cursor")
     if len(rows) < system.size:
-        note = f"rows {rows.start + 1:,} to {rows.stop:,} of {system.size:,}" + f"; {note}" * bool(
-            note
+        note = f"rows {rows.start + 1:,} to {rows.stop:,} of {system.size:,}" + (
+            f"; {note}" if note else ""
         )
     title = "Linear equations" if scene.display.equations else "Matrix"
-    return Panel(
-        [(f"{title} of {system.kind.upper()}", "")], canvas, [(note, "dim")] if note else []
-    )
+    return Panel([(f"{title} of {system.kind.upper()}", "")], canvas, [(note, "dim")])
 
 
 def _equation(scene: Scene, system: System, index: int, direct: Array | None, room: int) -> Line:
@@ -146,7 +144,7 @@ def _matrix(
             ("", ""),
             (f"R+γP{letter}", "dim"),
             ("now", "dim"),
-            ("direct" * (direct is not None), "good"),
+            ("direct" if direct is not None else "", "good"),
         ],
     ]
     for i, row in rows.items():
@@ -188,7 +186,10 @@ def _matrix(
         [*a, (wall[0], "dim"), *b, (wall[1], "dim"), *c]
         for a, wall, b, c in zip(lefts, walls, middles, rights, strict=True)
     ]
-    return lines, f"columns {columns.start + 1:,} to {columns.stop:,}" * (count < system.size)
+    return (
+        lines,
+        f"columns {columns.start + 1:,} to {columns.stop:,}" if count < system.size else "",
+    )
 
 
 def arrow(scene: Scene, right: int, down: int) -> None:

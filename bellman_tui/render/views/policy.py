@@ -4,7 +4,7 @@ import numpy as np
 
 from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
 from bellman_tui.engine.truth import truth
-from bellman_tui.model.numbers import Array, floats, gaps, ranked
+from bellman_tui.model.numbers import Array, best_place, floats, gaps
 from bellman_tui.render.canvas import Box, Canvas
 from bellman_tui.render.numbers import Numbers, read
 from bellman_tui.render.scene import Panel, Scene, prose
@@ -20,19 +20,19 @@ def _gap(numbers: Numbers, better: float, worse: float) -> Line:
     text = numbers.value(gaps(np.array([better]), np.array([worse]))[0])
     worked = read(numbers.value(better)) - read(numbers.value(worse))
     rounded = numbers.equals(worked, text) == "≈" and np.isfinite([better, worse]).all()
-    return [("≈" * bool(rounded) + text, "bad" if read(text) else "dim")]
+    return [(("≈" if rounded else "") + text, "bad" if read(text) else "dim")]
 
 
 def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
     mdp, frame, pair = scene.mdp, scene.bench.frame, scene.bench.pair
     title = [(f"Why not this one, in {scene.name}?", "")]
     if pair is None:
-        return Panel(title, Canvas.of(prose([[("A terminal state has no actions.", "dim")]], room)))
+        return Panel.saying(title, [[("A terminal state has no actions.", "dim")]], room)
     part = mdp.part([scene.state])
     pairs = mdp.pairs(scene.state)
     numbers = Numbers(scene.display.digits, floor=scene.numbers.floor)
     q, at = frame.estimate.q(frame.backup, part), pair - pairs.start
-    tied, best = tied_for_best(q, part, frame.estimate.error), int(np.argmax(ranked(q)))
+    tied, best = tied_for_best(q, part, frame.estimate.error), best_place(q)
     name, rival = mdp.action_name(pair), mdp.action_name(pairs[best])
     if tied[at]:
         answer = f"By the values now, {name} {'ties for' if tied.sum() > 1 else 'is the'} best."
@@ -45,13 +45,16 @@ def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
     listed = window(len(pairs), max(height - len(above) - 1, 1), at)
     rows = [[("", ""), ("action", "dim"), ("π", "pi"), ("Q", "q"), ("gap", "dim"), ("", "")]]
     for i in listed:
-        row = [("▸" * (i == at), "accent"), (shorten(mdp.action_name(pairs[i]), room // 4), "")]
+        row = [
+            ("▸" if i == at else "", "accent"),
+            (shorten(mdp.action_name(pairs[i]), room // 4), ""),
+        ]
         row += [(numbers.given(frame.policy.weights[pairs[i]]), "pi"), (numbers.value(q[i]), "q")]
         rows.append(
             [
                 *row,
                 *_gap(numbers, q[i if tied[i] else best], q[i]),
-                ("◀ max" * bool(tied[i]), "accent"),
+                ("◀ max" if tied[i] else "", "accent"),
             ]
         )
     canvas = Canvas.of([*above, *aligned(rows, "<<>", 1 + (room > 44))], room)
@@ -93,7 +96,9 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
     heads = ["state", "π", "true Vπ", "V*", "cost", *(["Q: old → new"] if improved else ["best"])]
     rows = [[(head, "dim") for head in heads]]
     for state in states:
-        row = [("▸" * (state == scene.state) + shorten(mdp.states[state], room // 7), "bold")]
+        row = [
+            (("▸" if state == scene.state else "") + shorten(mdp.states[state], room // 7), "bold")
+        ]
         row += [(actions_text(taken[state], room // 8) if state in taken else "", "pi")]
         row += [(numbers.value(values[state]), "v") for values in (mine.values, best.table)]
         row += _gap(numbers, best.table[state], mine.values[state])
@@ -104,8 +109,11 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
         rows.append(row)
     rounds = frame.cycle.rounds
     notes = [
-        f"states changed by round: {'… ' * (len(rounds) > 8)}{', '.join(map(str, rounds[-8:]))}"
-        * bool(rounds)
+        (
+            f"states changed by round: {'… ' * (len(rounds) > 8)}{', '.join(map(str, rounds[-8:]))}"
+            if rounds
+            else ""
+        )
     ]
     notes.append(f"largest cost {numbers.value(gaps(floats(best.table), mine.values).max())}")
     notes.append(which_states(states, mdp.size) * (not rounds))
