@@ -67,7 +67,7 @@ class System:
         return Row(reward, dict(sorted(states.items())))
 
 
-def direct_solution(system: System) -> Array:
+def direct_solution(system: System) -> Estimate:
     """x = (I - γP)⁻¹R."""
     backup, mdp = system.backup, system.backup.mdp
     policy: Policy | None = backup.policy
@@ -75,4 +75,5 @@ def direct_solution(system: System) -> Array:
         policy = deterministic(mdp, "greedy", greedy(mdp, system.estimate.q(backup, mdp.whole)))
         policy = policy.exact if mdp.is_exact else policy
     backup = Backup(mdp, backup.gamma, policy)
-    return Estimate.of(system.kind, backup, truth(backup).values).table
+    found = truth(backup)
+    return Estimate.of(system.kind, backup, found.values, found.error)

@@ -76,6 +76,7 @@ class Tree:
     open: Key  # the child of the root to show in full when there is room for only one
     split: bool  # written as R(s,a) + γ Σ P·V
     sampled: Key | None = None  # the one path that a sampled backup took
+    learnt: Number | None = None  # what that backup wrote in place of `now`
 
     @property
     def by_definition(self) -> bool:
@@ -197,7 +198,8 @@ class _Grower:
             kept = _most_important(score, wanted, _MOST_BRANCHES)
         if sizes is None:
             return [(i, False) for i in kept]
-        self.open = (*key, _most_important(score, wanted, 1)[0])
+        worth_opening = np.where(sizes > 0, score, -np.inf)  # nothing follows an ending
+        self.open = (*key, _most_important(worth_opening, wanted, 1)[0])
         return [(i, sizes.sum() <= _MOST_BRANCHES or i == self.open[-1]) for i in kept]
 
     def _attach(

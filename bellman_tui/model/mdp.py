@@ -118,6 +118,11 @@ class MDP:
     def is_exact(self) -> bool:
         return bool(self.probability.dtype == object)
 
+    @property
+    def decides(self) -> bool:
+        """Whether any state has a choice of actions."""
+        return len(self.action) > len(self.live)
+
     def check_small(self) -> None:
         """Refuse a model that is too large for exact arithmetic."""
         if self.size > EXACT_STATES or len(self.reward) > EXACT_OUTCOMES:

@@ -30,7 +30,8 @@ _WORDS |= {c: unicodedata.normalize("NFKC", c).replace("⁄", "/") for c in "½�
 _CELLS = dict(zip("×·−′←→↑↓○●•◀▶▲▼◂▸▴▾↺⋯‹›█▀░◆∘“”", '*.-\'<>^vo@*<>^v<>^v@~()##:+o""', strict=True))
 _CELLS |= dict.fromkeys("▏▎▍▌▋▊▉▁▂▃▄▅▆▇▔▐▕", "|") | dict.fromkeys("▁▂▃▔", "_")
 _CELLS |= {chr(code): "+" for code in range(0x2500, 0x2580)}
-_CELLS |= dict.fromkeys("─┄╴╶", "-") | dict.fromkeys("│┆╵╷", "|") | {"━": "=", "┃": "I"}
+_CELLS |= dict.fromkeys("─╴╶", "-") | dict.fromkeys("│╵╷", "|")
+_CELLS |= {"━": "=", "┃": "I", "┄": ".", "┆": ":"}
 _CELLS |= {chr(code): "." for code in range(0x2801, 0x2900)}  # braille
 _CELLS["∞"] = "!"
 _ONE_FOR_ONE = str.maketrans(_CELLS)

@@ -57,9 +57,7 @@ def chart(
         low, high = math.floor(max(low, high - 17)), math.ceil(high)
     if high - low <= 1e-12 * abs(high):
         low, high = low - (abs(low) / 2 or 1), high + (abs(high) / 2 or 1)
-    ticks = {0: high, rows - 1: low} | (
-        {(rows - 1) // 2: (low + high) / 2} if rows > 6 and rows % 2 else {}
-    )
+    ticks = _ticks(low, high, rows, whole=log)
     labels = {row: rough(10.0**y if log else y) for row, y in ticks.items()}
     left = max(map(size, labels.values())) + 1
     columns = room - left
@@ -90,6 +88,21 @@ def chart(
     figures = 7 if span >= 1 else 2 - math.floor(math.log10(span))
     _axis(canvas, left, f"{first:.{figures}g}", unit, f"{first + span:.{figures}g}")
     return canvas
+
+
+def _ticks(low: float, high: float, rows: int, whole: bool) -> dict[int, float]:
+    """By row: both ends and, in a tall chart, round numbers between them."""
+    least = (high - low) * 4 / rows  # about four rows apart
+    power = 10.0 ** math.floor(math.log10(max(least, 1) if whole else least))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    rounds = step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+    places = ((high - rounds) / (high - low) * (4 * rows - 1)).round().astype(int) // 4
+    between = {
+        row: y
+        for row, y in zip(places.tolist(), rounds.tolist(), strict=True)
+        if 1 < row < rows - 2
+    }
+    return between | {0: high, rows - 1: low}
 
 
 def _trace(x: Array, y: Array, height: int) -> tuple[Array, Array]:

@@ -107,7 +107,7 @@ class Diagram:
         parents = [card for card in upper if tree.branches(card.node)]
         if sum(card.node.branches for card in upper) * 5 <= room:
             families = {card.node.key: self._cards(card.node, details[1]) for card in parents}
-            slots = [max(card.width, _span(families.get(card.node.key, []))) for card in upper]
+            slots = [_slot(card, families.get(card.node.key, [])) for card in upper]
             if sum(slots) + _GAP * (len(slots) - 1) <= room:
                 for card, slot, start in zip(upper, slots, _spread(slots, room), strict=True):
                     family = families.get(card.node.key, [])
@@ -138,12 +138,13 @@ class Diagram:
         if root.reward is not None:
             line += [(f"R {self.numbers.given(root.reward)}  ", "r")]
         ink = "q" if root.is_action else "v"
-        result = "?" if self.hidden else self.numbers.value(root.value, digits_room)
+        after = root.value if tree.learnt is None else tree.learnt
+        result = "?" if self.hidden else self.numbers.value(after, digits_room)
         if self.hidden and (
             tree.by_definition or now == self.numbers.value(root.value, digits_room)
         ):
             return [*line, (result, ink)]
-        if now == result or tree.sampled is not None:
+        if now == result:
             return [*line, (now, f"{ink} bold")]
         return [*line, (now, ink), (" → ", "dim"), (result, f"{ink} bold")]
 
@@ -202,8 +203,11 @@ class Diagram:
     def _best_arrangement(self, room: int, height: int) -> tuple[list[Card], dict[Key, list[Card]]]:
         """Of the styles that are low enough, the one that folds least."""
         tree = self.tree
-        parents = [tree.root, tree.node(tree.open) if tree.form.depth > 1 else None]
-        samples = [tree.branches(parent)[:1] if parent else [] for parent in parents]
+        children = tree.branches(tree.root)
+        samples = [
+            children[:1],
+            [leaf for child in children for leaf in tree.branches(child.node)][:1],
+        ]
         upper, lower = (
             {
                 detail: sum(len(self._card(each, detail).lines) + 1 for each in sample)
@@ -242,6 +246,14 @@ def _whole(cards: list[Card]) -> int:
 
 def _span(cards: list[Card]) -> int:
     return sum(card.width + _GAP for card in cards) - _GAP
+
+
+def _slot(parent: Card, family: list[Card]) -> int:
+    """The columns that a card and its family need. An only child hangs straight below."""
+    if len(family) != 1:
+        return max(parent.width, _span(family))
+    both = parent, family[0]
+    return max(card.left for card in both) + max(card.width - card.left for card in both)
 
 
 def _spread(widths: list[int], room: int) -> list[int]:

@@ -64,10 +64,17 @@ def _clash(a: Box, b: Box) -> bool:
 
 
 def _place(
-    at: Array, widths: tuple[int, ...], tall: int, room: int, height: int
+    at: Array,
+    widths: tuple[int, ...],
+    edges: list[tuple[int, int]],
+    tall: int,
+    room: int,
+    height: int,
 ) -> list[Box] | None:
-    """Each box at its position or, if any two would touch, in the nearest slot of a lattice."""
-    inset_x, inset_y = max(room - 60, 0) // 8, max(height - 10, 0) // 5
+    """Each box at its position or, if any two would touch, in a slot of a lattice."""
+    tiers = len(set(at[:, 1].round(1)))
+    inset_x = max(room - 60, 0) // 8
+    inset_y = max(max(height - 10, 0) // 5, (height - tall - 12 * max(tiers - 1, 1)) // 2)
     room, height = room - 2 * inset_x, height - 2 * inset_y
 
     def box(x: float, y: float, wide: int) -> Box:
@@ -79,17 +86,41 @@ def _place(
     boxes = [box(x, y, wide) for (x, y), wide in zip(at, widths, strict=True)]
     if not any(_clash(a, b) for i, a in enumerate(boxes) for b in boxes[:i]):
         return boxes
-    across, down = (room + 4) // (max(widths) + 4), (height + 1) // (tall + 1)
-    slots = list(product(np.linspace(0, 1, min(across, 5)), np.linspace(0, 1, min(down, 4))))
-    if len(slots) < len(widths):
+    down = min((height + 1) // (tall + 1), 4)
+    for gap in 3, 2:
+        across = min((room + gap) // (max(widths) + gap), 5)
+        if across * down >= len(widths):
+            break
+    else:
         return None
-    chosen: dict[int, tuple[float, float]] = {}
-    for state, slot in sorted(
-        product(range(len(at)), slots), key=lambda c: np.hypot(*(at[c[0]] - c[1]))
-    ):
-        if state not in chosen and slot not in chosen.values():
-            chosen[state] = slot
-    return [box(*chosen[state], wide) for state, wide in enumerate(widths)]
+    slots = list(product(np.linspace(0, 1, across), np.linspace(0, 1, down)))
+    chosen = _assign(at, np.array(slots), edges)
+    return [box(*slots[slot], wide) for slot, wide in zip(chosen, widths, strict=True)]
+
+
+def _assign(at: Array, slots: Array, edges: list[tuple[int, int]]) -> list[int]:
+    """A slot for each state: near its position, and with short edges that pass no other slot."""
+    ranks = np.transpose([np.unique(axis, return_inverse=True)[1] for axis in slots.T])
+    steps = np.abs(ranks[:, None] - ranks[None])
+    length = (steps.sum(axis=2) ** 2).tolist()
+    moved = np.square(at[:, None] - slots[None]).sum(axis=2).tolist()
+
+    def cost(order: list[int]) -> float:
+        wires = sum(length[order[a]][order[b]] for a, b in edges)
+        return float(wires + 2 * sum(row[slot] for row, slot in zip(moved, order, strict=False)))
+
+    def swapped(order: list[int], i: int, j: int) -> list[int]:
+        return [order[{i: j, j: i}.get(k, k)] for k in range(len(order))]
+
+    order: list[int] = []
+    for row in moved:
+        order.append(min(set(range(len(slots))) - {*order}, key=row.__getitem__))
+    order += sorted(set(range(len(slots))) - {*order})
+    while True:
+        swaps = (swapped(order, i, j) for i in range(len(at)) for j in range(i + 1, len(slots)))
+        if cost(better := min(swaps, key=cost, default=order)) >= cost(order):
+            return order[: len(at)]
+        order = better
 
 
 @lru_cache(maxsize=64)
@@ -98,7 +129,8 @@ def lay_out(
 ) -> Layout | None:
     """With `only`, just that state's edges are routed."""
     at = positions(scenario)
-    boxes = None if at is None else _place(at, widths, tall, room, height)
+    edges = [(a, b) for a, b in links(scenario.mdp).edges if a != b]
+    boxes = None if at is None else _place(at, widths, edges, tall, room, height)
     if boxes is None:
         return None
     owner = {
@@ -107,7 +139,7 @@ def lay_out(
         for x, y in product(range(box.x, box.x + box.width), range(box.y, box.y + box.height))
     }
     used: dict[Point, dict[bool, int]] = {}  # by whether the edge runs level there: its target
-    edges = [(a, b) for a, b in links(scenario.mdp).edges if a != b and only in (None, a)]
+    edges = [(a, b) for a, b in edges if only in (None, a)]
     edges.sort(
         key=lambda e: abs(boxes[e[0]].x - boxes[e[1]].x) + 2 * abs(boxes[e[0]].y - boxes[e[1]].y)
     )
@@ -136,7 +168,7 @@ def _route(
     start, goal = boxes[source], boxes[target]
 
     def off_centre(box: Box, x: int, level: bool) -> float:
-        return 0 if level else 1.2 * abs(x - box.x - (box.width - 1) / 2)
+        return 0 if level else 0.5 * abs(x - box.x - (box.width - 1) / 2)
 
     def estimate(x: int, y: int) -> float:
         across = max(goal.x - x, x - goal.x - goal.width + 1, 0)
@@ -164,6 +196,7 @@ def _route(
             x, y = point
             beside = [(x, y - 1), (x, y + 1)] if level else [(x + d, y) for d in (-2, -1, 1, 2)]
             price += 1.5 * (point not in owner and any(spot in owner for spot in beside))
+            price += 0.8 * (not level and any(False in used.get(spot, ()) for spot in beside))
             if point in owner:  # the arrowhead stands in the cell before, so come in straight
                 price += off_centre(goal, point[0], level) + 20 * (step != heading)
             if others := used.get(point):

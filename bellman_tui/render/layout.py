@@ -5,13 +5,17 @@ from bellman_tui.render.canvas import Box
 _EQUATION, _DIAGRAM = 82, 32  # columns: for terms at their roomiest, and for a narrow diagram
 
 
-def arrange(room: int, height: int, grid: tuple[int, int] | None) -> list[Box]:
-    """`grid` is the room that the whole grid needs, if the values are one."""
+def arrange(room: int, height: int, grid: tuple[int, int] | None, upper_rows: int) -> list[Box]:
+    """`grid` is the room that the whole grid needs, if the values are one.
+
+    `upper_rows` is the most that the view's upper pane can use.
+    """
     wide, tall = (grid[0] + 2, grid[1] + 2) if grid else (room * 13 // 25, 0)
     wants_width = room - _EQUATION < wide <= room and tall <= height - 12
     if room >= 150 and height >= 30 and not wants_width:
         left = max(room * 2 // 5, wide) if wide <= room else room // 2
-        return _values_beside(room, height, min(left, room - _EQUATION))
+        top = min(height * 9 // 20, upper_rows + 2)
+        return _values_beside(room, height, min(left, room - _EQUATION), top)
     top = tall if (height + 1) // 2 < tall <= height - 8 else (height + 1) // 2
     if not grid or room - _DIAGRAM - 2 < wide <= room - _DIAGRAM:
         return _equation_below(room, height, wide, top)
@@ -25,8 +29,8 @@ def arrange(room: int, height: int, grid: tuple[int, int] | None) -> list[Box]:
     return _equation_below(room, height, room // 2, top)
 
 
-def _values_beside(room: int, height: int, left: int) -> list[Box]:
-    top, right = height * 9 // 20, room - left
+def _values_beside(room: int, height: int, left: int, top: int) -> list[Box]:
+    right = room - left
     return [Box(0, 0, left, height), Box(left, 0, right, top), Box(left, top, right, height - top)]
 
 

@@ -74,7 +74,9 @@ def gamma(x: Number) -> str:
 class Numbers:
     digits: int = 3
     exact: bool = False
-    floor: float = 0.0  # a value too small for the digits is shown as 0 if it is below this noise
+    error: float = (
+        0.0  # a value too small for the digits is shown as 0 unless it is well above this
+    )
 
     def value(self, x: Number, room: int | None = None) -> str:
         """A value or a term. With `room`, a fraction gives way to decimals, and those to fewer."""
@@ -85,7 +87,7 @@ class Numbers:
                 text = str(fraction)
                 if room is None or len(text) <= room:
                     return text
-        x = 0.0 if abs(float(x)) <= min(self.floor, 0.4 * 10.0**-self.digits) else float(x)
+        x = 0.0 if abs(float(x)) <= min(20 * self.error, 0.4 * 10.0**-self.digits) else float(x)
         for digits in range(self.digits, -1, -1):
             text = _decimal(x, digits)
             if room is None or len(text) <= room:

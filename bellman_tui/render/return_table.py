@@ -3,9 +3,9 @@
 from bellman_tui.engine.learning.returns import returns
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.canvas import Canvas
-from bellman_tui.render.numbers import read
+from bellman_tui.render.numbers import Numbers, read
 from bellman_tui.render.scene import Panel, Scene
-from bellman_tui.render.text import Line, aligned, bar, shorten, width, window
+from bellman_tui.render.text import Line, aligned, bar, shorten, some_of, width, window
 from bellman_tui.render.working import shown, total
 
 
@@ -17,6 +17,7 @@ def return_panel(
     tail: float | None,
     room: int,
     height: int,
+    over: bool = True,
 ) -> Panel:
     """Forwards, each reward times its weight; backwards, Gₜ = r + γGₜ₊₁. `tail` follows a cut."""
     numbers, gamma, hidden = scene.numbers, scene.settings.gamma, scene.display.hidden
@@ -24,19 +25,21 @@ def return_panel(
     if tail is not None:
         names, rewards = [*names, "cut: V"], [*rewards, tail]
     terms = [gamma**t * reward for t, reward in enumerate(rewards)]
+    rows_free = max(height - 2, 1)
+    first = 0 if over else len(rewards) - rows_free  # an episode under way shows its newest moves
     steps = window(
-        len(rewards), max(height - 2, 1), len(rewards) - height // 2 + scene.display.scroll[1]
+        len(rewards), rows_free, max(first, 0) + rows_free // 2 + scene.display.scroll[1]
     )
     heads = ["t", "", "γᵗ", "", "", "r", "", "term", "  Gₜ", "", "r + γ Gₜ₊₁"]
     rows = [[(head, "dim") for head in heads]]
     for t in steps:
-        weight = numbers.brief(gamma**t)
+        weight = numbers.given(gamma**t)
         reward = numbers.given(rewards[t]) if t < count else numbers.value(rewards[t])
         term = numbers.value(terms[t])
         g = numbers.value(backwards[t])
         row = [
             (str(t), "dim"),
-            (shorten(names[t], room // 6), ""),
+            (shorten(names[t], room // 4), ""),
             (weight, "gamma"),
             (bar(gamma**t, room // 9), f"gamma:{16 - 4 * (t % 2)}"),
         ]
@@ -46,29 +49,36 @@ def return_panel(
             (numbers.equals(read(weight) * read(reward), term), "dim"),
         ]
         row += [("?" if hidden else term, ""), (f"  {'?' if hidden else g}", "v")]
-        if t < count and room >= 60 and not hidden:
+        if t < count and not hidden:
             later, factor = numbers.value(backwards[t + 1]), formats.gamma(gamma)
             sign = numbers.equals(read(reward) + read(factor) * read(later), g)
             row += [(sign, "dim"), (f"{reward} + {factor} × {later}", "dim")]
         rows.append(row)
-    if room < 60 or hidden:
-        del rows[0][-2:]
-    result: Line = [("G = ", "v"), ("?" if hidden else numbers.brief(backwards[0]), "v bold")]
-    for kept in range(min(len(terms), room // 4), 0, -1) if not hidden else ():
-        parts = [shown(numbers.brief(term), "") for term in terms[:kept]]
-        parts += [shown(numbers.brief(sum(terms[kept:])), "dim")] * (kept < len(terms))
-        summed, note = total(parts), f" (the last {len(terms) - kept})" if kept < len(terms) else ""
-        line = [
-            result[0],
-            *summed.line,
-            (note, "dim"),
-            (f" {numbers.equals(summed.worked, result[1][0])} ", ""),
-            result[1],
-        ]
-        if width(line) <= room:
-            result = line
+    # Too narrow: the backward arithmetic goes first, then the bars.
+    short = [row[:-2] if len(row) == len(heads) else row for row in rows]
+    barless = [[*row[:3], ("", ""), *row[4:]] for row in short]
+    for option in [rows] * (not hidden) + [short, barless]:
+        if max(map(width, table := aligned(option, "><><>>>>><<", 1))) <= room:
             break
-    note = f"moves {steps.start} to {steps.stop - 1} of {count}" if len(steps) < count else ""
-    return Panel(
-        [(title, "")], Canvas.of([*aligned(rows, "><><>>>>><<", 1), result]), [(note, "dim")]
-    )
+    result = _sum_line(numbers, terms, None if hidden else backwards[0], room)
+    note = some_of(steps, len(rewards), "term")
+    return Panel([(title, "")], Canvas.of([*table, result]), [(note, "dim")])
+
+
+def _sum_line(numbers: Numbers, terms: list[float], result: float | None, room: int) -> Line:
+    """G as the sum of as many terms as fit, with the rest as one. A hidden result is None."""
+    left, answer = ("G = ", "v"), "?" if result is None else numbers.brief(result)
+    most = min(len(terms), room // 4) if len(terms) > 1 and result is not None else 0
+    for kept in range(most, 0, -1):
+        parts, note = [shown(numbers.brief(term), "") for term in terms[:kept]], ""
+        if rest := terms[kept:]:
+            parts.append(shown(numbers.brief(sum(rest)), "dim"))
+            note = f" (the last {len(rest)})"
+        summed = total(parts)
+        sign = f" {numbers.equals(summed.worked, answer)} "
+        if (
+            width(line := [left, *summed.line, (note, "dim"), (sign, ""), (answer, "v bold")])
+            <= room
+        ):
+            return line
+    return [left, (answer, "v bold")]

@@ -39,6 +39,10 @@ def prose(paragraphs: Sequence[Line], room: int) -> list[Line]:
     return [line for paragraph in paragraphs for line in wrap(paragraph, room)]
 
 
+def busy(progress: str) -> Line:
+    return [(f"{progress} ", "accent"), ("Esc cancels.", "dim")]
+
+
 class Scene:
     def __init__(self, bench: Bench, studies: Studies | None = None) -> None:
         self.bench, self.studies, self.display = bench, studies or Studies(), bench.display
@@ -57,7 +61,7 @@ class Scene:
         if self.frame.exact:
             return Numbers(self.display.digits, exact=True)
         scale = max(magnitude(self.frame.v), min(self.mdp.reward_scale, 1))
-        return Numbers(self.display.digits, floor=max(self.frame.estimate.error, 4e-16 * scale))
+        return Numbers(self.display.digits, error=max(self.frame.estimate.error, 4e-16 * scale))
 
     @cached_property
     def tree(self) -> Tree:

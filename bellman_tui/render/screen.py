@@ -7,7 +7,7 @@ from functools import partial
 from bellman_tui.model.errors import InputError
 from bellman_tui.render.canvas import Box, Canvas
 from bellman_tui.render.layout import arrange
-from bellman_tui.render.scene import Draw, Panel, Scene, prose
+from bellman_tui.render.scene import Draw, Panel, Scene, busy, prose
 from bellman_tui.render.status import header, status
 from bellman_tui.render.text import Line, truncate, width
 from bellman_tui.render.value_pane import value_panel, values_of, wanted_size
@@ -71,14 +71,16 @@ def _panel(scene: Scene, draw: Draw, title: str, room: int, height: int) -> Pane
     try:
         return draw(scene, room, height)
     except Pending as progress:
-        line = [(f"{progress} ", "accent"), ("Esc cancels.", "dim")]
+        line = busy(str(progress))
     except InputError as error:
         line = [(f"Not shown: {error}.", "dim")]
     return Panel.saying([(title, "")], [line], room)
 
 
-def _term_count(scene: Scene) -> int:
-    return sum(branch.node.branches or 1 for branch in scene.tree.branches(scene.tree.root))
+def _terms_fit(scene: Scene, box: Box) -> bool:
+    """They share the box with its border, a heading, the result and, if it is tall, a formula."""
+    count = sum(branch.node.branches or 1 for branch in scene.tree.branches(scene.tree.root))
+    return count + 4 + (box.height > 8) <= box.height
 
 
 def _footer(canvas: Canvas, keys: Sequence[tuple[str, str]]) -> None:
@@ -117,9 +119,10 @@ def draw_screen(scene: Scene, room: int, height: int, around: Surroundings | Non
         boxes = {display.pane: Box(0, 0, room, usual)}
     else:
         grid = None if display.overview else wanted_size(scene, values)
-        boxes = dict(enumerate(arrange(room, usual, grid)))
-        if display.hidden and display.view == "backup" and _term_count(scene) + 5 > boxes[2].height:
-            boxes = {2: Box(0, 0, room, usual)}  # a question needs every term in sight
+        boxes = dict(enumerate(arrange(room, usual, grid, view.upper_rows)))
+        asking = display.hidden and display.every_term and display.view == "backup"
+        if asking and not _terms_fit(scene, boxes[2]):
+            boxes = {2: Box(0, 0, room, usual)}
     for pane, box in boxes.items():
         # A long status takes its rows from the lowest panes only, so that the others stay put.
         box = Box(box.x, box.y + 1, box.width, min(box.height, bottom - 1 - box.y))

@@ -13,50 +13,42 @@ from bellman_tui.workbench.methods import METHODS
 
 
 def _items(scene: Scene, brevity: int) -> tuple[list[Line], list[Line]]:
-    """The conventions and the progress, each said in one of ever shorter ways."""
+    """The conventions and the progress. Each has a wording for each brevity; the last repeats."""
     frame, settings, timing = scene.bench.frame, scene.settings, scene.scenario.reward_timing
-    followed = scene.tree.backup.policy  # SARSA's backups follow its own ε-greedy policy
-    policy, method = shorten(followed.name if followed else "", 24), METHODS[settings.method].title
     left: list[Line] = []
     right: list[Line] = []
 
-    def say(side: list[Line], when: object, ink: str, *ways: str) -> None:
-        if when and (text := ways[min(brevity, len(ways) - 1)]):
+    def say(side: list[Line], ink: str, *ways: str) -> None:
+        if text := ways[min(brevity, len(ways) - 1)]:
             side.append([(text, ink)])
 
-    sweeps = not frame.learning
-    order = ["in place"] * 3 if frame.in_place else ["synchronous", "sync", "sync"]
-    episodes = len(frame.learner.episodes) if frame.learner else 0
-    say(
-        left, method != "sweeps", "accent", method, method, method.replace("policy iteration", "PI")
-    )
-    say(left, True, "bold", "expectation" if followed else "optimality")
-    say(left, followed, "pi", f"policy {policy}", f"π {policy}", f"π {shorten(policy, 15)}", "")
-    say(left, True, "gamma", f"γ {formats.gamma(settings.gamma)}")
-    say(left, sweeps, "", *order, order[-1], "")
-    say(left, sweeps and frame.estimate.kind == "q", "q", "Q table", "Q table", "Q", "")
-    say(left, timing, "dim", f"reward on {timing}", f"r on {timing}", timing, "")
-    say(right, True, "bold", f"sweep {frame.sweep}" + ("+" if frame.place else ""))
-    say(
-        right,
-        frame.learner,
-        "bold",
-        f"episode {episodes}",
-        f"episode {episodes}",
-        *[f"ep {episodes}"] * 2,
-        "",
-    )
-    say(right, frame.solved, "good", "true values", "true values", "true", "")
-    change = f"Δ {rough(frame.delta or 0)}"
-    if frame.settled and change == f"Δ {rough(settings.theta)}":  # only by rounding
-        change = "Δ < θ"
-    say(
-        right,
-        frame.delta is not None and not frame.solved,
-        "good" * frame.settled,
-        *[change] * 4,
-        "",
-    )
+    if (method := METHODS[settings.method].title) != "sweeps":
+        say(left, "accent", method, method, method.replace("policy iteration", "PI"))
+    followed = scene.tree.backup.policy  # SARSA's backups follow its own ε-greedy policy
+    say(left, "bold", "expectation" if followed else "optimality")
+    if followed:
+        name, short = shorten(followed.name, 24), f"π {shorten(followed.name, 15)}"
+        say(left, "pi", f"policy {name}", f"π {name}", short, short, "")
+    say(left, "gamma", f"γ {formats.gamma(settings.gamma)}")
+    if not frame.learning:
+        full, order = ("in place", "in place") if frame.in_place else ("synchronous", "sync")
+        say(left, "", full, order, order, order, order, "")
+        if frame.estimate.kind == "q":
+            say(left, "q", "Q table", "Q table", "Q", "Q", "")
+    if timing:
+        say(left, "dim", f"reward on {timing}", f"r on {timing}", timing, "")
+
+    say(right, "bold", f"sweep {frame.sweep}{'+' if frame.place else ''}")
+    if frame.learner:
+        count = len(frame.learner.episodes)
+        say(right, "bold", *[f"episode {count}"] * 2, *[f"ep {count}"] * 3, "")
+    if frame.solved:
+        say(right, "good", "true values", "true values", "true", "true", "")
+    elif frame.delta is not None:
+        change = f"Δ {rough(frame.delta)}"
+        if frame.settled and change == f"Δ {rough(settings.theta)}":  # only by rounding
+            change = "Δ < θ"
+        say(right, "good" if frame.settled else "", *[change] * 5, "")
     return left, right
 
 
@@ -68,7 +60,7 @@ def conventions(scene: Scene) -> str:
 def header(scene: Scene, room: int, unsaved: bool = False) -> Line:
     """The backup, γ and the sweep are always there; the rest shortens, then goes."""
     title = scene.scenario.title + ("*" if unsaved else "")
-    for brevity, for_title in enumerate((30, 14, 0, 0, 0)):
+    for brevity, for_title in enumerate((30, 14, 0, 0, 0, 0)):
         left, right = _items(scene, brevity)
         spare = room - width(joined(left + right, " · ")) - 3
         if spare >= min(size(title), for_title):

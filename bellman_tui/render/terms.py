@@ -161,7 +161,7 @@ class Terms:
             extra = sizes.get(branch.node.key, 0) - 1
             if branch.node.key == tree.open:
                 opened[tree.open] = tree.branches(branch.node, max(for_open + max(spare, 0), 2))
-                spare -= len(opened[tree.open]) - for_open
+                spare -= max(len(opened[tree.open]), 1) - for_open
             elif 0 <= extra <= max(spare, 0):
                 opened[branch.node.key], spare = tree.branches(branch.node), spare - extra
         rows += [row for b in shown for row in self._family(b, opened.get(b.node.key, []))]

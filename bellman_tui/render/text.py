@@ -121,6 +121,11 @@ def bar(share: float, room: int) -> str:
     return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
 
 
+def some_of(shown: range, count: int, noun: str) -> str:
+    """A note for a window that does not show everything."""
+    return f"{len(shown):,} of {count:,} {noun}s" if len(shown) < count else ""
+
+
 def window(count: int, room: int, around: int) -> range:
     """As many of `count` items as fit, with `around` as central as possible."""
     room = max(min(room, count), 0)

@@ -1,8 +1,11 @@
 """The values of a small graph: nodes, dim edges, and the selected state's edges lit."""
 
+from itertools import product
+
+from bellman_tui.model.mdp import MDP
 from bellman_tui.render.canvas import Box, Canvas
-from bellman_tui.render.graph_layout import Layout, is_dense, lay_out, positions
-from bellman_tui.render.text import Line, shorten, size
+from bellman_tui.render.graph_layout import Layout, is_dense, lay_out
+from bellman_tui.render.text import shorten, size
 from bellman_tui.render.values import Choice, Values, paper
 from bellman_tui.render.wires import Point, Wires
 
@@ -10,105 +13,141 @@ _HEADS = {(1, 0): "▸▶", (-1, 0): "◂◀", (0, 1): "▾▼", (0, -1): "▴�
 
 
 def graph_layout(values: Values, room: int, height: int) -> Layout | None:
-    scenario, least = values.scenario, values.number_width
-    at = positions(scenario)
-    rows = 3 if at is None else min(len(set(at[:, 1].round(1))), 3)
-    tall = 3 if height >= 5 * rows - 2 else 2  # the third line holds the actions
-    least = max(least, min(room // 7, 13))  # in a wide pane, leave room for the actions
-    only = values.selected if is_dense(scenario.mdp) else None
-    for longest in 16, 8:
-        names = (size(name) for name in scenario.mdp.states)
-        widths = tuple(max(min(name, longest), least) + 2 for name in names)
+    """The roomiest layout that fits. A node's third line holds its actions."""
+    scenario, mdp = values.scenario, values.scenario.mdp
+    only = values.selected if is_dense(mdp) else None
+    least = max(values.number_width, min(room // 7, 13))
+    roomy = mdp.decides and (height >= 9 or mdp.size <= 3)  # else the edges need the rows more
+    for tall, longest in product((3, 2) if roomy else (2,), (16, 8)):
+        words = [
+            [name, *(mdp.action_name(pair) for pair in mdp.pairs(state) if tall > 2)]
+            for state, name in enumerate(mdp.states)
+        ]
+        sizes = (max(size(name), *(size(each) - 2 for each in rest), 0) for name, *rest in words)
+        widths = tuple(max(min(each, longest), least) + 2 for each in sizes)
         if layout := lay_out(scenario, widths, tall, room, height, only):
             return layout
     return None
 
 
-def draw_graph(values: Values, layout: Layout, room: int, height: int) -> Canvas:
-    mdp, canvas, wires = values.scenario.mdp, Canvas(room, height), Wires()
+def _leads_to(mdp: MDP, pair: int) -> set[int]:
+    return {
+        int(mdp.next_state[i])
+        for i in mdp.outcomes(pair)
+        if not mdp.ends[i] or mdp.terminal[mdp.next_state[i]]
+    }
+
+
+def draw_graph(values: Values, layout: Layout, room: int, height: int) -> tuple[Canvas, str]:
+    """The picture and, if some edges are dashed, what that means."""
+    mdp, canvas = values.scenario.mdp, Canvas(room, height)
     states = list(range(mdp.size))
     choices = values.choices(states)
-    for (source, _), route in layout.routes.items():
-        lit = source == values.selected
-        wires.add(route, "accent" if lit else "faint", heavy=lit, rank=lit)
-    wires.draw(canvas)
-    for (source, _), route in sorted(
-        layout.routes.items(), key=lambda r: r[0][0] == values.selected
-    ):
-        (x, y), (to_x, to_y), lit = route[-2], route[-1], source == values.selected
-        canvas.put(x, y, _HEADS[to_x - x, to_y - y][lit], "accent" if lit else "dim")
+    used: dict[tuple[int, int], bool] = {}  # whether an action that is taken can go this way
+    for state, mine in choices.items():
+        untold = not any(choice.taken for choice in mine)  # while the learner predicts them
+        for pair, choice in zip(mdp.pairs(state), mine, strict=True):
+            for after in _leads_to(mdp, pair):
+                used[state, after] = used.get((state, after)) or choice.taken or untold
+    _draw_edges(canvas, layout, used, values.selected)
     for state, box, heat in zip(states, layout.boxes, values.papers(states), strict=True):
-        loops = any(
-            mdp.next_state[i] == state and not mdp.ends[i]
-            for k in mdp.pairs(state)
-            for i in mdp.outcomes(k)
-        )
-        for y in range(box.y, box.y + box.height):
-            canvas.put(box.x, y, " " * box.width)
         canvas.paint(box, "bar" if heat == paper(0) else heat)
-        canvas.mark(box, ("state", state))
-        canvas.mark(box, ("node", state))  # arrows go by where these are drawn
-        ink = (
-            "accent bold" if state == values.selected else "dim" if mdp.terminal[state] else "bold"
-        )
-        canvas.centre(box.x, box.y, box.width, [(shorten(mdp.states[state], box.width - 2), ink)])
-        canvas.put(
-            box.x, box.y, "↺" if loops else "", "accent" if state == values.selected else "dim"
-        )
-        canvas.write(box.x + box.width - 1, box.y, values.flag(state))
-        canvas.centre(box.x, box.y + 1, box.width, values.number(state, box.width - 2))
-        if box.height > 2:
-            canvas.centre(
-                box.x, box.y + 2, box.width, values.remark(state, choices.get(state, []), box.width)
-            )
-    if not values.hidden:
-        _label_edges(canvas, values, layout, choices.get(values.selected, []))
-    return canvas
+        _draw_node(canvas, box, values, state, choices.get(state, []), used.get((state, state)))
+    mine = choices.get(values.selected, [])
+    if len(mine) > 1 and not (values.hidden or values.sampled):
+        _label_edges(canvas, values, layout, mine)
+    if all(used[edge] for edge in layout.routes):
+        return canvas, ""
+    return canvas, "┄ never under π" if values.backup.policy else "┄ not best"
+
+
+def _draw_edges(
+    canvas: Canvas, layout: Layout, used: dict[tuple[int, int], bool], selected: int
+) -> None:
+    wires = Wires()
+
+    def ink(edge: tuple[int, int]) -> str:
+        return "accent" if edge[0] == selected else "dim" if used[edge] else "faint"
+
+    edges = sorted(layout.routes, key=lambda edge: (edge[0] == selected, used[edge]))
+    for rank, edge in enumerate(edges):
+        heavy = edge[0] == selected and used[edge]
+        wires.add(layout.routes[edge], ink(edge), heavy, rank, dashed=not used[edge])
+    wires.draw(canvas)
+    for edge in edges:
+        (x, y), (to_x, to_y) = layout.routes[edge][-2:]
+        canvas.put(x, y, _HEADS[to_x - x, to_y - y][edge[0] == selected], ink(edge))
+
+
+def _draw_node(
+    canvas: Canvas, box: Box, values: Values, state: int, choices: list[Choice], loop: bool | None
+) -> None:
+    """`loop` is whether the state's self-loop is used, or None if it has none."""
+    x, y, wide, tall = box
+    for row in range(y, y + tall):
+        canvas.put(x, row, " " * wide)
+    canvas.mark(box, ("state", state))
+    canvas.mark(box, ("node", state))  # arrows go by where these are drawn
+    ink = "accent bold" if state == values.selected else "bold" if choices else "dim"
+    canvas.centre(x, y, wide, [(shorten(values.scenario.mdp.states[state], wide - 2), ink)])
+    if loop is not None:
+        canvas.put(x, y, "↺", ink if loop else "dim")
+    canvas.write(x + wide - 1, y, values.flag(state))
+    canvas.centre(x, y + 1, wide, values.number(state, wide - 2))
+    if tall > 2:
+        canvas.centre(x, y + 2, wide, values.remark(state, choices, wide))
 
 
 def _label_edges(canvas: Canvas, values: Values, layout: Layout, choices: list[Choice]) -> None:
     """Write each action's Q beside the edge that it most likely leaves by, if there is room."""
     mdp, state = values.scenario.mdp, values.selected
-    lit = {
-        point for (source, _), route in layout.routes.items() if source == state for point in route
+    taken = {
+        (box.x + i, box.y + j)
+        for box in layout.boxes
+        for i in range(-1, box.width + 1)
+        for j in range(box.height)
     }
-    taken = {route[-2] for route in layout.routes.values()} | lit
 
-    def free(x: int, y: int, length: int, clear: bool) -> bool:
-        spots = [(x + i, y) for i in range(length)]
+    def free(x: int, y: int, length: int) -> bool:
         if x < 0 or x + length > canvas.width or not 0 <= y < canvas.height:
             return False
-        if any(spot in taken or any(box.holds(*spot) for box in layout.boxes) for spot in spots):
-            return False
-        return not clear or all(canvas.glyphs[y][at] == " " for at, _ in spots)
+        return all(
+            (at, y) not in taken and canvas.glyphs[y][at] == " " for at in range(x, x + length)
+        )
 
-    for pair, choice in zip(mdp.pairs(state), choices, strict=True):
-        onward = [(mdp.next_state[i] != state, mdp.probability[i], -i) for i in mdp.outcomes(pair)]
-        after = int(mdp.next_state[-max(onward)[2]])
-        box = layout.boxes[state]
-        route = layout.routes.get((state, after), [])[1:-1] or _around(box)
-        value = values.numbers.value(choice.q, 10)
-        label = f"{'↺ ' * (after == state)}Q {value}"
-        texts = [f"{shorten(choice.action, 10)} {label}"] * (len(choices) > 1 and canvas.width > 50)
-        texts += [label, value]
+    def likeliest(pair: int) -> int:
+        outcome = max(
+            mdp.outcomes(pair), key=lambda i: (mdp.next_state[i] != state, mdp.probability[i])
+        )
+        return int(mdp.next_state[outcome])
+
+    afters = [likeliest(pair) for pair in mdp.pairs(state)]
+    for after, choice in sorted(
+        zip(afters, choices, strict=True), key=lambda each: not each[1].best
+    ):
+        route = layout.routes.get((state, after), [])[1:-1] or _around(layout.boxes[state])
         middle_out = sorted(route, key=lambda point: abs(route.index(point) - len(route) // 2))
+        loop, action = "↺ " if after == state else "", shorten(choice.action, 10)
+        value = values.numbers.value(choice.q, 10)
+        texts = [f"{loop}{action} Q {value}", f"{loop}{action} {value}"]
+        if afters.count(after) == 1:  # otherwise the edge does not say which action it is
+            texts.append(f"{loop}Q {value}")
         spots = (
-            (at, y + dy, text)
-            for clear in (True, False)
-            for text in (texts if clear else texts[-2:])
+            (at, y + down, text)
+            for text in texts
             for x, y in middle_out
-            for at, dy in (
+            for at, down in [
                 (x - size(text) // 2, -1),
                 (x - size(text) // 2, 1),
                 (x + 2, 0),
                 (x - size(text) - 1, 0),
-            )
-            if free(at, y + dy, size(text), clear)
+            ]
+            if free(at, y + down, size(text)) and (down or free(x + (1 if at > x else -1), y, 1))
         )
         if spot := next(spots, None):
             x, y, text = spot
-            line: Line = [(text, "q bold" if choice.best else "q")]
-            taken |= {(at, y) for at in range(x - 1, canvas.write(x, y, line) + 1)}
+            end = canvas.put(x, y, text, "q bold" if choice.best else "q")
+            taken |= {(at, y) for at in range(x - 2, end + 2)}
 
 
 def _around(box: Box) -> list[Point]:

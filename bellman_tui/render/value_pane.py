@@ -10,7 +10,7 @@ from bellman_tui.render.equation import holds
 from bellman_tui.render.graph_layout import positions
 from bellman_tui.render.numbers import subscript
 from bellman_tui.render.scene import Panel, Scene
-from bellman_tui.render.text import Line, aligned, bar, shorten, width, window
+from bellman_tui.render.text import Line, aligned, bar, shorten, some_of, width, window
 from bellman_tui.render.value_graph import draw_graph, graph_layout
 from bellman_tui.render.value_grid import cell_size, draw_grid, draw_overview, has_compass
 from bellman_tui.render.values import Values
@@ -21,8 +21,9 @@ def values_of(scene: Scene) -> Values:
     values = Values(scene.scenario, frame.backup, frame.estimate, scene.numbers, scene.state)
     values.lit = scene.lit
     values.changed = plain.change.changed
-    values.hidden = scene.display.hidden
-    values.masked = values.hidden and not scene.tree.root.is_action and holds(scene)
+    values.hidden, values.sampled = scene.display.hidden, scene.tree.sampled is not None
+    if values.hidden and not scene.display.rewards:
+        values.masked = not scene.tree.root.is_action and holds(scene)
     if frame.other and not frame.in_place:
         values.pending = frame.other.v(frame.backup), frame.place
     walker = plain.sampler if scene.bench.gathers_returns else plain.learner
@@ -73,7 +74,7 @@ def value_panel(scene: Scene, room: int, height: int, values: Values) -> Panel:
     elif shows_q(scene):
         canvas, note = _draw_q_table(values, scene.bench.pair, room, height)
     elif positions(scene.scenario) is not None and (layout := graph_layout(values, room, height)):
-        canvas = draw_graph(values, layout, room, height)
+        canvas, note = draw_graph(values, layout, room, height)
     else:
         canvas, note = _draw_table(values, room, height)
     if values.true is not None and not note:
@@ -91,14 +92,6 @@ def state_rows(
         if state == selected:
             canvas.paint(Box(0, y, canvas.width, 1), "cursor")
     return canvas
-
-
-def which_states(states: range, count: int) -> str:
-    return (
-        f"states {states.start + 1:,} to {states.stop:,} of {count:,}"
-        if len(states) < count
-        else ""
-    )
 
 
 def _with_bars(rows: list[Line], numbers: list[Number], room: int, share: float) -> list[Line]:
@@ -136,8 +129,9 @@ def _draw_table(values: Values, room: int, height: int) -> tuple[Canvas, str]:
     lines = _with_bars(rows, list(floats(values.v[states]) / (max(high, -low) or 1)), room, 0.55)
     choices = values.choices(list(states))
     for line, state in zip(lines, states, strict=True):
-        line += values.remark(state, choices.get(state, []), room - width(line))
-    return state_rows(lines, states, values.selected, room), which_states(states, mdp.size)
+        if mdp.decides or mdp.terminal[state] or values.pending or values.true is not None:
+            line += values.remark(state, choices.get(state, []), room - width(line))
+    return state_rows(lines, states, values.selected, room), some_of(states, mdp.size, "state")
 
 
 def _draw_q_table(values: Values, pair: int | None, room: int, height: int) -> tuple[Canvas, str]:
@@ -166,5 +160,5 @@ def _draw_q_table(values: Values, pair: int | None, room: int, height: int) -> t
         )
     sizes = floats(np.array([choice.q for choice in shown]))
     lines = _with_bars(rows, list(sizes / (magnitude(sizes) or 1)), room, 1)
-    note = f"actions {pairs.start + 1:,} to {pairs.stop:,} of {len(mdp.action):,}"
-    return state_rows(lines, states, values.selected, room), note * (len(pairs) < len(mdp.action))
+    note = some_of(pairs, len(mdp.action), "action")
+    return state_rows(lines, states, values.selected, room), note

@@ -38,6 +38,7 @@ class Values:
     pending: tuple[Array, int] | None = None  # new values that wait, for the states below a bound
     true: Array | None = None  # to show each state's error against
     hidden: bool = False
+    sampled: bool = False  # the diagram shows Q as it was before the last update
     masked: bool = False  # the selected value is the very answer that is asked for
 
     @cached_property
@@ -115,7 +116,7 @@ class Values:
             return [("→" + self.numbers.value(self.pending[0][state], room - 1), "accent")]
         if self.true is not None and room > 6:
             arrows = actions_text(choices, 1 if choices[0].action in ARROWS else room - 6)
-            error = Numbers(2).value(
+            error = Numbers(2, error=1).value(
                 abs(float(self.v[state]) - self.true[state]), room - size(arrows) - 2
             )
             return [(f"{arrows} ", ""), (f"±{error}", "dim")]
@@ -137,7 +138,8 @@ def actions_text(choices: list[Choice], room: int) -> str:
     if size(text := " ".join(taken)) <= room:
         return text
     if len(taken) == len(choices):
-        return f"all {len(taken)}" if room > 5 else "all"[:room]
+        every = "both" if len(taken) == 2 else f"all {len(taken)}"
+        return every if room > 5 else "all"[:room]
     for kept in range(min(len(taken), room // 2), 0, -1):
         if size(text := f"{' '.join(taken[:kept])} (+{len(taken) - kept})") <= room:
             return text

@@ -16,6 +16,7 @@ _SIDES = {
     "VERTICAL": [0, 2],
     "HORIZONTAL": [1, 3],
 }
+_DASHED = {"─": "┄", "│": "┆"}
 _STEPS = {(0, -1): 0, (1, 0): 1, (0, 1): 2, (-1, 0): 3}
 
 
@@ -42,8 +43,16 @@ class Wires:
     def __init__(self) -> None:
         self._arms: dict[Point, list[int]] = {}
         self._inks: dict[Point, tuple[int, str]] = {}
+        self._solid: set[Point] = set()
 
-    def add(self, corners: Sequence[Point], ink: str, heavy: bool = False, rank: int = 0) -> None:
+    def add(
+        self,
+        corners: Sequence[Point],
+        ink: str,
+        heavy: bool = False,
+        rank: int = 0,
+        dashed: bool = False,
+    ) -> None:
         """A line through these corners. Where lines share a cell, the highest rank inks it."""
         for (x, y), end in pairwise(corners):
             step = (end[0] > x) - (end[0] < x), (end[1] > y) - (end[1] < y)
@@ -54,6 +63,8 @@ class Wires:
                     arms = self._arms.setdefault(point, [0, 0, 0, 0])
                     arms[arm] = max(arms[arm], 1 + heavy)
                     self._inks[point] = max(self._inks.get(point, (-1, "")), (rank, ink))
+                    if not dashed:
+                        self._solid.add(point)
 
     def is_plain(self, x: int, y: int) -> bool:
         """Whether the cell holds only a level line."""
@@ -65,4 +76,6 @@ class Wires:
         for (x, y), arms in self._arms.items():
             if arms.count(0) == 3:  # run a loose end through its cell
                 arms = [max(arms[i], arms[(i + 2) % 4]) for i in range(4)]
-            canvas.put(x, y, glyphs[tuple(arms)], self._inks[x, y][1])
+            glyph = glyphs[tuple(arms)]
+            glyph = glyph if (x, y) in self._solid else _DASHED.get(glyph, glyph)
+            canvas.put(x, y, glyph, self._inks[x, y][1])

@@ -80,6 +80,7 @@ class Drill(Guide):
             kind = next(self._kinds)
         bench.select(state)
         display.view, display.form, display.rewards, display.hidden = "backup", "v-v", (), True
+        display.every_term = True
         if long:  # too much to do by hand, so the actions' values are given
             display.form = "v-q"
         self._question: tuple[str, ...] = kind, name

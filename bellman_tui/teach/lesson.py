@@ -118,6 +118,7 @@ class Playing(Guide):
         self.title = f"{self.lesson.title} · {self.at + 1}/{len(self.lesson.steps)}"
         self.words, self.keys, self.asking = self._fill(step.say), list(step.press), bool(step.ask)
         self.bench.display.hidden, self._shown = self.asking, not step.press
+        self.bench.display.every_term = self.asking and _words(step.ask)[0] in ("next", "q")
         self._cue()
 
     def _set_up(self, step: Step) -> None:

@@ -15,7 +15,7 @@ from textual.message import Message
 from textual.timer import Timer
 from textual.widget import AwaitMount
 
-from bellman_tui.model.errors import InputError
+from bellman_tui.model.errors import InputError, unknown
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.render import alphabet
 from bellman_tui.render.canvas import Canvas
@@ -179,6 +179,11 @@ class BellmanApp(App[None]):
         if self._player:
             self._player.stop()
         self._player = self.set_interval(1 / per_second, self._tick) if per_second else None
+
+    def key_id(self, name: str) -> str:
+        if not (key := keys.BY_NAME.get(name) or keys.BY_NAME.get(name.lower())):
+            raise unknown("key", name, keys.BY_NAME)
+        return key.id
 
     def picture(self) -> Canvas:
         return self.board.canvas

@@ -10,7 +10,7 @@ from typing import Protocol
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.render.canvas import Canvas
-from bellman_tui.render.scene import Scene
+from bellman_tui.render.scene import Scene, busy
 from bellman_tui.render.text import Line
 from bellman_tui.teach.guide import Guide
 from bellman_tui.teach.record import Record
@@ -34,6 +34,7 @@ class Host(Protocol):
     def pace(self, per_second: float | None) -> None: ...
     def picture(self) -> Canvas: ...
     def press(self, key: str) -> None: ...
+    def key_id(self, name: str) -> str: ...
     def pick_file(self, then: Callable[[str], None]) -> None: ...
     def copy_to_clipboard(self, text: str) -> None: ...
     def switch_theme(self) -> None: ...
@@ -68,11 +69,8 @@ class Desk:
     def notice(self) -> Line | None:
         if self.fault:
             return [(f"✗ {self.fault}", "bad")]
-        if job := self.runner.job:
-            return (
-                None if self.playing else [(f"{job.progress} ", "accent"), ("Esc cancels.", "dim")]
-            )
-        return None
+        job = self.runner.job
+        return busy(job.progress) if job and not self.playing else None
 
     def complain(self, error: InputError) -> None:
         self.play(False)

@@ -255,6 +255,7 @@ MARKS = [
     ("[ ] ‹ ›", "The selected state; where the term under the cursor leads"),
     ("•", "Changed by the last step"),
     ("←↑→↓ ∘ +", "Every best action, or the policy's; stay; more than fit"),
+    ("┄", "In a graph, a way that no best action, or none of the policy's, goes"),
     ("*", "A fresh value, already rewritten in this in-place sweep"),
     ("≈", "Rounding keeps the numbers shown from adding up exactly"),
     ("Σ=", "The sum of the terms above"),
@@ -265,10 +266,13 @@ MARKS = [
 def footer(desk: Desk) -> list[tuple[str, str]]:
     """The ten or so keys that matter here, the most important first."""
     words = dict(zip(("n", "space", "c"), desk.bench.method.words, strict=True))
+    words["2"] = f"to {len(VIEWS)}: views"
     words["p"] = "pause" if desk.playing else "play"
     ids = ["space", "b", *VIEWS[desk.bench.display.view].keys]
     if desk.bench.frame.settings.method != "sweeps" or desk.bench.gathers_returns:
         ids[1:1] = ["c", "i", "p"] if words["c"] == "evaluate" else ["n", "c", "5"]
+    if words["n"] == words["space"]:
+        ids.remove("n")
     here = str(list(VIEWS).index(desk.bench.display.view) + 1)
     ids = [*[each for each in dict.fromkeys(ids) if each != here][:12], "?", "q"]
     return [(each, words.get(each, KEYS[each].short)) for each in ids]

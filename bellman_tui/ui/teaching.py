@@ -44,6 +44,9 @@ def lessons_menu(desk: Desk) -> None:
 def start_lesson(desk: Desk, lesson: "Lesson") -> None:
     from bellman_tui.teach.lesson import Playing
 
+    for number, step in enumerate(lesson.steps, 1):
+        with within(f"step {number}"):
+            step.press = [desk.host.key_id(name) for name in step.press]
     _follow(desk, Playing(lesson))
 
 

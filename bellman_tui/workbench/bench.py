@@ -35,6 +35,7 @@ class Display:
     rewards: tuple[float, ...] = ()  # typed, for their return
     scroll: tuple[int, int] = (0, 0)  # columns and rows, in the focused pane
     hidden: bool = False  # results are masked while the learner predicts them
+    every_term: bool = False  # and the prediction needs all the terms in sight
 
 
 class Bench:
@@ -82,10 +83,10 @@ class Bench:
             form = FORMS[f"{frame.learner.kind}-{frame.learner.kind}"]
             at = self.cursor if form.root == "v" or self.cursor[:1] == path[:1] else ()
             tree = grow(*frame.learner.leaves(update), self.state, form, at, sampled=path)
-            return replace(tree, now=update.old)
+            return replace(tree, now=update.old, learnt=update.new)
         form, fresh = FORMS[self.display.form], frame.place if frame.in_place else 0
         # Left to itself the tree opens the best action, which would give an answer away.
-        at = self.cursor or (0,) * self.display.hidden
+        at = self.cursor or ((0,) if self.display.hidden and not frame.backup.policy else ())
         tree = grow(
             frame.backup, frame.estimate, self.state, form, at, split=split, fresh_below=fresh
         )

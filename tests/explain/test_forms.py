@@ -54,7 +54,7 @@ def test_the_direct_solution_agrees_with_iteration(seed, kind):
         else [naive.q(model, 0.8, v, s, a) for s in model for a in model[s]]
     )
     system = System(frame.backup, frame.estimate, kind)
-    assert direct_solution(system) == pytest.approx(expected)
+    assert direct_solution(system).table == pytest.approx(expected)
     rows = map(system.row, range(system.size))
     assert [
         r + 0.8 * sum(p * expected[j] for j, p in entries.items()) for r, entries in rows

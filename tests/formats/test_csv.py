@@ -146,3 +146,13 @@ def test_policy_and_values_files():
     Path("v.csv").write_text("state,value\ncool,2\nwarm,1/2\n")
     found = bt.solve("racing", policy="p.csv", initial="v.csv", sweeps=1).v
     assert found == {"cool": 3, "warm": 0.5 * (1 + 1.25) - 5, "overheated": 0}
+
+
+def test_rows_under_two_spellings_of_a_state_are_refused():
+    with pytest.raises(bt.InputError, match="line 4: nothing leads to the state 'Café'"):
+        loaded(CLEAN.replace("café,rest", "Café,rest"))
+
+
+def test_states_that_really_differ_by_case_are_kept():
+    rows = "Aa,go,aa,1,1\naa,go,Aa,1,2\nB,go,b,1,0\nb,go,aa,1,0\n"
+    assert loaded(HEADER + rows).states == ["Aa", "aa", "B", "b"]

@@ -24,7 +24,7 @@ def test_values(x, text):
 
 
 def test_noise_is_zero_but_never_at_the_cost_of_a_digit():
-    assert [Numbers(3, floor=100).value(x) for x in (1e-9, 4.0)] == ["0.000", "4.000"]
+    assert [Numbers(3, error=100).value(x) for x in (1e-9, 4.0)] == ["0.000", "4.000"]
 
 
 def test_a_long_fraction_gives_way_only_in_a_cell():

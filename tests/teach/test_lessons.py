@@ -116,3 +116,14 @@ async def test_a_wrong_answer_is_diagnosed():
         await app.press("d")
         await app.enter("0.9*(3 + 5)")
         assert "It is 7.5. Possibly you applied γ to the reward too" in app.text
+
+
+@pytest.mark.parametrize(("key", "shown"), [("Space", "press space"), ("spacebar", "'space'?")])
+@running
+async def test_a_lesson_cannot_wait_for_a_key_that_does_not_exist(key, shown):
+    step = f'scenario = "racing"\nsay = "Go."\npress = ["{key}"]'
+    Path("mine.toml").write_text(f'title = "Mine"\n[[steps]]\n{step}\n')
+    async with opened() as app:
+        await app.press("t")
+        await app.enter("own", "mine.toml")
+        assert shown in await app.screen()

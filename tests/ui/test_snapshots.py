@@ -109,3 +109,16 @@ async def test_no_colour(monkeypatch):
         }
         assert all(red == green == blue for red, green, blue in colours)
         assert "[0.848]" in app.text
+
+
+@running
+async def test_a_graph_dashes_the_ways_that_no_best_action_goes():
+    model = {
+        "a": {"near": [(1, "b", 1)], "far": [(1, "c", 0)]},
+        "b": {},
+        "c": {},
+    }
+    async with opened(naive.scenario(model)) as app:
+        assert "┄ not best" in app.text
+        await app.press("m")  # the uniform policy goes both ways
+        assert not {"┄", "┆"} & {*app.text}

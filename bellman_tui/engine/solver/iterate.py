@@ -43,7 +43,7 @@ def iterate(
         run = _Run(mdp, gamma, tolerance, helper)
         layout = run.layout
         solve_cost = 200 + (2 * math.sqrt(mdp.size) if layout.in_place else 0)  # in sweeps
-        policies = 1 if layout.everything.width == 1 else 3
+        policies = 3 if mdp.decides else 1
         error = run.rounds(Window(layout.states_before), policies * solve_cost)
         for _ in range(direct_solves):
             if error is not None:

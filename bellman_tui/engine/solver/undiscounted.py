@@ -96,7 +96,7 @@ def solve_undiscounted(mdp: MDP) -> tuple[Array, Array]:
         inner = mdp if view.safe.all() else mdp.restrict(pairs)
         may_stop = finite & (view.rest >= 0)
         start = np.where(inner.terminal | may_stop, -1, np.searchsorted(pairs, choice))
-        if not mdp.is_exact and len(pairs) > len(inner.live):
+        if not mdp.is_exact and inner.decides:
             start = _head_start(inner, start)
         v, found, _ = improve_until_stable(inner, 1, start, may_stop)
         choice[found >= 0] = pairs[found[found >= 0]]

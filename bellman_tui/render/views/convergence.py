@@ -1,6 +1,7 @@
 """The convergence view: the whole run of sweeps, past and to come, with the present marked."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from bellman_tui.model.names import counted
 from bellman_tui.render.canvas import Canvas
 from bellman_tui.render.chart import Series, chart
 from bellman_tui.render.numbers import rough
-from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, aligned, bar, shorten, width
+from bellman_tui.render.scene import Panel, Scene, busy, prose
+from bellman_tui.render.text import Line, aligned, bar, shorten, size, width
 from bellman_tui.render.views.backup import scroll
 from bellman_tui.workbench.convergence import (
     EVERY_STATE_UP_TO,
@@ -36,63 +37,78 @@ def _trace(scene: Scene) -> Trace:
     return found
 
 
-def _costs(scene: Scene) -> Iterator[tuple[str, int | None, str]]:
-    """Each way's name, its backups, and how they were spent. Raises Pending part of the way."""
+class _Cost(NamedTuple):
+    name: str
+    backups: int | None
+    spent: tuple[str, ...]  # how, in ever shorter ways
+
+
+def _costs(scene: Scene) -> Iterator[_Cost]:
+    """Raises Pending part of the way."""
     frame, settings, start = scene.bench.frame, scene.settings, scene.bench.frame.origin[1]
     for order in "synchronous", "in-place":
         if order == settings.order:
             sweeps = _trace(scene).sweeps_needed
         else:
             sweeps = scene.studies.get(sweeps_needed, frame.backup, start, order, settings.theta)
-        backups = sweeps and sweeps * len(scene.mdp.live)
-        yield order.replace("-", " "), backups, counted(sweeps or 0, "sweep")
+        backups, how = sweeps and sweeps * len(scene.mdp.live), counted(sweeps or 0, "sweep")
+        yield _Cost(order.replace("-", " "), backups, (f"in {how}", how, ""))
     cost = scene.studies.get(policy_iteration_cost, scene.scenario, settings, frame.policy, start)
-    how = counted(cost.rounds, "round") + (
-        f", {counted(cost.solves, 'solve')}" if cost.solves else ""
-    )
-    yield "policy iter.", cost.backups, how + (" to V*" if frame.backup.policy else "")
+    rounds, goal = counted(cost.rounds, "round"), "to V*" if frame.backup.policy else ""
+    solves = f", {counted(cost.solves, 'solve')}" if cost.solves else ""
+    # A solve is work that is not among the backups, so the short forms keep a mark of it.
+    brief = "+ solves" if cost.solves else rounds
+    name = "PI to V*" if goal else "policy iter."
+    yield _Cost(name, cost.backups, (f"in {rounds}{solves}", brief, "+" if cost.solves else ""))
+
+
+def _cost_table(costs: list[_Cost], room: int) -> list[Line]:
+    for brevity in range(3):
+        rows = [
+            [(name, ""), ("too many", "bold"), ("", "")]
+            if backups is None
+            else [(name, ""), (f"{backups:,}", "bold"), (spent[brevity], "dim")]
+            for name, backups, spent in costs
+        ]
+        table = aligned(rows, "<><", 1)
+        if (spare := room - max(map(width, table), default=0) - 1) >= -1:
+            break
+    most = max([1, *(cost.backups or 0 for cost in costs)])
+    for i, (line, cost) in enumerate(zip(table, costs, strict=True)):
+        if spare > 2:
+            line.append((" " + bar((cost.backups or 0) / most, spare), f"p:{18 - 6 * (i % 2)}"))
+    return table
 
 
 def facts_panel(scene: Scene, room: int, height: int) -> Panel:
-    frame, settings = scene.bench.frame, scene.settings
+    frame, title = scene.bench.frame, [("Convergence", "")]
     mine, first = _trace(scene), frame.origin[0]
     if not np.isfinite(scene.studies.get(truth, frame.backup).values).all():
         text = "Some true values are not numbers, so no sweeps can converge to them. Lower γ."
-        return Panel.saying([("Convergence", "")], [[(text, "")]], room)
-    k = frame.sweep - first
-    now = f"Sweep {frame.sweep}: error {rough(mine.error[k])}"
-    now += f", Δ {rough(mine.delta[k])}" if k else ""
-    now += ", no γ bound." if mine.bound is None else f", bound {rough(mine.bound[k])}."
-    if mine.optimal_from is None:
-        greedy = f"Greedy policy is not optimal by sweep {first + len(mine.error) - 1}."
-    else:
-        greedy = f"Greedy policy is optimal from sweep {first + mine.optimal_from}."
-    lines = prose([[(now, "")], [(greedy, "accent")]], room)
-    lines += [[]] * (height - len(lines) > 5)
-    lines += prose([[(f"Backups to come within θ = {rough(settings.theta)}:", "dim")]], room)
+        return Panel.saying(title, [[(text, "")]], room)
 
-    costs: list[tuple[str, int | None, str]] = []
-    waiting: Line = []
+    def fitting(ink: str, *ways: str) -> list[Line]:
+        return prose([[(next((way for way in ways if size(way) <= room), ways[-1]), ink)]], room)
+
+    k = frame.sweep - first
+    now = f"error {rough(mine.error[k])}" + (f", Δ {rough(mine.delta[k])}" if k else "")
+    now += ", no γ bound" if mine.bound is None else f", bound {rough(mine.bound[k])}"
+    lines = fitting("", f"Sweep {frame.sweep}: {now}.", now)
+    if scene.mdp.decides:
+        when = f"not optimal by sweep {first + len(mine.error) - 1}"
+        if mine.optimal_from is not None:
+            when = f"optimal from sweep {first + mine.optimal_from}"
+        lines += fitting("accent", f"The greedy policy is {when}.", f"Greedy: {when}")
+    lines += [[]] if height - len(lines) > 5 else []
+    theta = rough(scene.settings.theta)
+    lines += fitting("dim", f"Backups to come within θ = {theta}:", "Backups to come within θ:")
+    costs: list[_Cost] = []
+    waiting: list[Line] = []
     try:
         costs.extend(_costs(scene))
     except Pending as progress:
-        waiting = [(f"{progress} ", "accent"), ("Esc cancels.", "dim")]
-    rows = [
-        [
-            (name, ""),
-            ("too many" if count is None else f"{count:,}", "bold"),
-            (f"in {how}" if count is not None else "", "dim"),
-        ]
-        for name, count, how in costs
-    ]
-    table: list[Line] = aligned(rows, "<><", 1)
-    most = max([1, *(count or 0 for _, count, _ in costs)])
-    spare = room - max(map(width, table), default=0) - 1
-    lines += [
-        [*line, (" " + bar((count or 0) / most, spare), "p")] if spare > 2 else line
-        for line, (_, count, _) in zip(table, costs, strict=True)
-    ]
-    return Panel([("Convergence", "")], Canvas.of([*lines, waiting] if waiting else lines))
+        waiting = prose([busy(str(progress))], room)
+    return Panel(title, Canvas.of([*lines, *_cost_table(costs, room), *waiting]))
 
 
 def plot_panel(scene: Scene, room: int, height: int) -> Panel:
@@ -115,7 +131,7 @@ def plot_panel(scene: Scene, room: int, height: int) -> Panel:
         canvas.paste(
             chart([value], room - left - 1, height, at=frame.sweep, unit="sweep"), left + 1, 0
         )
-    return Panel([("Sweep by sweep", "")], canvas, [("┆ now; here ← → scrub", "dim")])
+    return Panel([("Sweep by sweep", "")], canvas, [("┆ is now; ← → in this pane scrub", "dim")])
 
 
 def arrow(scene: Scene, right: int, down: int) -> str | None:

@@ -12,7 +12,7 @@ from bellman_tui.render.formula import coloured
 from bellman_tui.render.numbers import rough, subscript
 from bellman_tui.render.return_table import return_panel
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, joined
+from bellman_tui.render.text import Line, joined, width
 
 
 def _sampler(scene: Scene) -> Sampler | None:
@@ -29,8 +29,8 @@ def upper_panel(scene: Scene, room: int, height: int) -> Panel:
             [(f"w{subscript(i)}={scene.numbers.value(w)}", "")]
             for i, w in enumerate(frame.weights[-1], 1)
         ]
-        rule = coloured("w ← w + α · mean of [ backup − V(s) ] · features(s)")
-        return Panel.saying([("Weights", "")], [rule, [], joined(weights, "  ")], room)
+        rule = map(coloured, ["w ← w + α · mean[ gap · features ]", "gap = backup − V(s)"])
+        return Panel.saying([("Weights", "")], [*rule, [], joined(weights, "  ")], room)
     return _histogram_panel(scene, room, height)
 
 
@@ -55,7 +55,8 @@ def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
             "accent bold",
         )
     ]
-    lines = [[*line, ("  true V ", "dim"), (value(true), "v bold")]]
+    truly: Line = [("true V ", "dim"), (value(true), "v bold")]
+    lines = [[*line, ("  ", ""), *truly]] if width(line + truly) + 2 <= room else [line, truly]
     if cut := sum(episode.cut for episode in sampler.episodes):
         lines.append(
             [(f"{cut:,} cut at {scene.settings.max_moves} moves; V stands for their rest.", "dim")]
@@ -75,9 +76,9 @@ def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
 
 def lower_panel(scene: Scene, room: int, height: int) -> Panel:
     frame, sampler, mdp = scene.bench.frame, _sampler(scene), scene.mdp
-    if rewards := scene.display.rewards:
+    if typed := scene.display.rewards:
         return return_panel(
-            scene, "Return of your rewards", [""] * len(rewards), list(rewards), None, room, height
+            scene, "Return of your rewards", [""] * len(typed), list(typed), None, room, height
         )
     if frame.learner:
         return _curves_panel(frame.learner, room, height)
@@ -96,16 +97,14 @@ def lower_panel(scene: Scene, room: int, height: int) -> Panel:
         ]
         return Panel.saying([("Return", "")], lines, room)
     names = [
-        f"{mdp.states[mdp.pair_state[move.pair]]} {mdp.action_name(move.pair)}"
+        f"{mdp.states[mdp.pair_state[move.pair]]}, {mdp.action_name(move.pair)}"
         for move in sampler.path
     ]
     tail = sampler.tail if sampler.over and sampler.episodes[-1].cut else None
-    title = f"Return of episode {len(sampler.episodes) + (not sampler.over):,}" + (
-        " so far" if not sampler.over else ""
-    )
-    return return_panel(
-        scene, title, names, [move.reward for move in sampler.path], tail, room, height
-    )
+    number = len(sampler.episodes) + (not sampler.over)
+    title = f"Return of episode {number:,}{'' if sampler.over else ' so far'}"
+    rewards = [move.reward for move in sampler.path]
+    return return_panel(scene, title, names, rewards, tail, room, height, sampler.over)
 
 
 def _curves_panel(learner: Learner, room: int, height: int) -> Panel:

@@ -11,9 +11,9 @@ from bellman_tui.render import numbers as formats
 from bellman_tui.render.canvas import Canvas
 from bellman_tui.render.chart import Series, chart
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, aligned, shorten, truncate, window
+from bellman_tui.render.text import Line, aligned, shorten, some_of, truncate, window
 from bellman_tui.render.value_grid import draw_grid
-from bellman_tui.render.value_pane import state_rows, which_states
+from bellman_tui.render.value_pane import state_rows
 from bellman_tui.render.values import Values
 from bellman_tui.render.views.backup import next_row
 from bellman_tui.workbench.discounts import describe, optimum, q_curves, switches, tidy
@@ -85,7 +85,7 @@ def side_by_side_panel(scene: Scene, room: int, height: int) -> Panel:
     pictures = []
     for gamma in gammas:
         estimate = scene.studies.get(optimum, mdp, gamma)
-        numbers = replace(scene.numbers, exact=False, floor=estimate.error)
+        numbers = replace(scene.numbers, exact=False, error=estimate.error)
         pictures.append(Values(scene.scenario, Backup(mdp, gamma), estimate, numbers, scene.state))
     heads = [f"γ {formats.gamma(gamma)}" for gamma in gammas]
     title, each = [("Optimal values at other discounts", "")], (room + 1) // len(gammas) - 1
@@ -120,7 +120,7 @@ def side_by_side_panel(scene: Scene, room: int, height: int) -> Panel:
     return Panel(
         title,
         canvas,
-        [("; ".join(filter(None, [which_states(states, mdp.size), "G changes them"])), "dim")],
+        [("; ".join(filter(None, [some_of(states, mdp.size, "state"), "G changes them"])), "dim")],
     )
 
 

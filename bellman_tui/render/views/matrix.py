@@ -1,13 +1,26 @@
 """The matrix view: every state's equation at once."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bellman_tui.engine.backup import Estimate
 from bellman_tui.explain.matrix import Row, System, direct_solution
-from bellman_tui.model.numbers import Array, Number, distance
+from bellman_tui.model.numbers import Number, distance
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.canvas import Box, Canvas
 from bellman_tui.render.formula import coloured
 from bellman_tui.render.numbers import read, rough
-from bellman_tui.render.scene import Panel, Scene
-from bellman_tui.render.text import Line, aligned, shorten, truncate, width, window
+from bellman_tui.render.scene import Panel, Scene, prose
+from bellman_tui.render.text import (
+    Line,
+    aligned,
+    first_that_fits,
+    shorten,
+    some_of,
+    truncate,
+    width,
+    window,
+)
 from bellman_tui.render.views.backup import next_row
 from bellman_tui.render.working import Working, product, shown, total
 
@@ -23,47 +36,55 @@ def _selected(scene: Scene, system: System) -> int:
     return min(int(scene.mdp.first_pair[scene.state]), system.size - 1) if pair is None else pair
 
 
-def _direct(scene: Scene, system: System) -> Array | None:
+def _direct(scene: Scene, system: System) -> Estimate | None:
     return scene.studies.get(direct_solution, system) if scene.display.direct else None
+
+
+def _solved(scene: Scene, direct: Estimate, index: int, room: int | None = None) -> str:
+    return replace(scene.numbers, error=direct.error).value(direct.table[index], room)
 
 
 def solution_panel(scene: Scene, room: int, height: int) -> Panel:
     system, letter = _system(scene), "Q" if scene.display.show_q else "V"
-    lines = [coloured(f"{letter} = R + γ P {letter}, so {letter} = (I − γP)⁻¹ R")]
+    rule = f"{letter} = R + γ P {letter}, so {letter} = (I − γP)⁻¹ R"
+    lines = [first_that_fits([coloured(rule), coloured(f"{letter} = (I − γP)⁻¹ R")], room)]
     if (direct := _direct(scene, system)) is None:
-        lines.append([("Press ", ""), ("=", "accent bold"), (" to solve it directly.", "")])
+        lines.append([("=", "accent bold"), (" solves it directly.", "")])
     else:
-        at, current = _selected(scene, system), scene.frame.estimate
-        now = (
-            current.v(system.backup)
-            if system.kind == "v"
-            else current.q(system.backup, scene.frame.mdp.whole)
+        at, current, backup = _selected(scene, system), scene.frame.estimate, system.backup
+        now = current.v(backup) if system.kind == "v" else current.q(backup, backup.mdp.whole)
+        solved = (_solved(scene, direct, at), "good bold")
+        lines.append([(f"{letter}({system.name(at)}) = ", ""), solved])
+        lines.append([(f"The sweeps are up to {rough(distance(now, direct.table))} away.", "")])
+    for brief in False, True:
+        notes = [[(short if brief else full, ink)] for full, short, ink in _caveats(scene)]
+        if len(prose(lines + notes, room)) <= height:
+            break
+    return Panel.saying([("Direct solution", "")], lines + notes, room)
+
+
+def _caveats(scene: Scene) -> Iterator[tuple[str, str, str]]:
+    """Each in full and in brief, with its ink."""
+    if not scene.frame.backup.policy:
+        yield (
+            "Max is not linear, so no one P fits: this P is of the policy that is greedy now, "
+            "and gives V* only if that is optimal.",
+            "Max is not linear: P is of the policy that is greedy now.",
+            "accent",
         )
-        lines.append(
-            [
-                (f"{letter}({system.name(at)}) = ", ""),
-                (scene.numbers.value(direct[at]), "good bold"),
-            ]
+    ends = scene.mdp.ends.any()
+    if ends:
+        yield (
+            "Terminal rows are fixed at 0. As self-loops they would make I − γP singular at γ = 1.",
+            "Terminal rows stay at 0.",
+            "dim",
         )
-        lines.append([(f"The iterate is up to {rough(distance(now, direct))} away.", "")])
-    if not system.backup.policy:
-        text = (
-            "Max is not linear, so no one P fits: this P is of the policy that "
-            "is greedy now, and gives V* only if that is optimal."
+    if scene.settings.gamma == 1 and (not ends or (scene.truth and scene.truth.loops)):
+        yield (
+            "A loop that never ends makes I − P singular, so its rewards decide.",
+            "A loop makes I − P singular.",
+            "dim",
         )
-        lines.append([(text, "accent")])
-    if scene.mdp.ends.any():
-        text = (
-            "Terminal rows are fixed at 0. As self-loops they would make I − γP singular at γ = 1."
-        )
-        lines.append([(text, "dim")])
-    if scene.settings.gamma == 1 and (
-        not scene.mdp.ends.any() or (scene.truth and scene.truth.loops)
-    ):
-        lines.append(
-            [("A loop that never ends makes I − P singular, so its rewards decide.", "dim")]
-        )
-    return Panel.saying([("Direct solution", "")], lines, room)
 
 
 def matrix_panel(scene: Scene, room: int, height: int) -> Panel:
@@ -84,23 +105,18 @@ def matrix_panel(scene: Scene, room: int, height: int) -> Panel:
         canvas.mark(Box(0, y, room, 1), ("state", system.state(i)))
         if i == at:
             canvas.paint(Box(0, y, canvas.width, 1), "cursor")
-    if len(rows) < system.size:
-        note = f"rows {rows.start + 1:,} to {rows.stop:,} of {system.size:,}" + (
-            f"; {note}" if note else ""
-        )
+    note = "; ".join(filter(None, [some_of(rows, system.size, "row"), note]))
     title = "Linear equations" if scene.display.equations else "Matrix"
     return Panel([(f"{title} of {system.kind.upper()}", "")], canvas, [(note, "dim")])
 
 
-def _equation(scene: Scene, system: System, index: int, direct: Array | None, room: int) -> Line:
+def _equation(scene: Scene, system: System, index: int, direct: Estimate | None, room: int) -> Line:
     row, given, letter = system.row(index), scene.numbers.given, system.kind.upper()
 
     def unknown(i: int) -> Working:
         return Working([(f"{letter}({shorten(system.name(i), 20)})", system.kind)], 0)
 
-    answer: Line = (
-        [] if direct is None else [(f"  → {scene.numbers.value(direct[index], 20)}", "good")]
-    )
+    answer: Line = [] if direct is None else [(f"  → {_solved(scene, direct, index, 20)}", "good")]
     entries = sorted(row.entries.items(), key=lambda entry: -entry[1])
     for kept in range(min(len(entries), room // 8), -1, -1):
         parts = [product(shown(given(p), "p"), unknown(i)) for i, p in sorted(entries[:kept])]
@@ -118,7 +134,7 @@ def _equation(scene: Scene, system: System, index: int, direct: Array | None, ro
 
 
 def _matrix(
-    scene: Scene, system: System, indices: range, at: int, direct: Array | None, room: int
+    scene: Scene, system: System, indices: range, at: int, direct: Estimate | None, room: int
 ) -> tuple[list[Line], str]:
     """R, a window on P under the values that it multiplies, and R + γPV beside the value now."""
     numbers, letter, gamma = scene.numbers, system.kind.upper(), formats.gamma(system.backup.gamma)
@@ -151,7 +167,7 @@ def _matrix(
         left.append(
             [(shorten(system.name(i), max(room // 6, 5)), "bold"), (numbers.given(row.reward), "r")]
         )
-        solved = "" if direct is None else text(direct[i])
+        solved = "" if direct is None else _solved(scene, direct, i, 11)
         right.append([*result(row), (text(value[i]), system.kind), (solved, "good")])
     lefts, rights = aligned(left, "<>", 1), aligned(right, ">", 1)
     spare = room - width(lefts[0]) - width(rights[0]) - 6
@@ -186,10 +202,7 @@ def _matrix(
         [*a, (wall[0], "dim"), *b, (wall[1], "dim"), *c]
         for a, wall, b, c in zip(lefts, walls, middles, rights, strict=True)
     ]
-    return (
-        lines,
-        f"columns {columns.start + 1:,} to {columns.stop:,}" if count < system.size else "",
-    )
+    return (lines, some_of(columns, system.size, "column"))
 
 
 def arrow(scene: Scene, right: int, down: int) -> None:

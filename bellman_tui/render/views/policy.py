@@ -8,8 +8,8 @@ from bellman_tui.model.numbers import Array, best_place, floats, gaps
 from bellman_tui.render.canvas import Box, Canvas
 from bellman_tui.render.numbers import Numbers, read
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, aligned, shorten, window
-from bellman_tui.render.value_pane import state_rows, which_states
+from bellman_tui.render.text import Line, aligned, shorten, some_of, width, window
+from bellman_tui.render.value_pane import state_rows
 from bellman_tui.render.values import Values, actions_text
 from bellman_tui.render.views.backup import next_row
 from bellman_tui.workbench.discounts import optimum
@@ -30,12 +30,12 @@ def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
         return Panel.saying(title, [[("A terminal state has no actions.", "dim")]], room)
     part = mdp.part([scene.state])
     pairs = mdp.pairs(scene.state)
-    numbers = Numbers(scene.display.digits, floor=scene.numbers.floor)
+    numbers = Numbers(scene.display.digits, error=scene.numbers.error)
     q, at = frame.estimate.q(frame.backup, part), pair - pairs.start
     tied, best = tied_for_best(q, part, frame.estimate.error), best_place(q)
     name, rival = mdp.action_name(pair), mdp.action_name(pairs[best])
     if tied[at]:
-        answer = f"By the values now, {name} {'ties for' if tied.sum() > 1 else 'is the'} best."
+        answer = f"By the values now, {name} {'ties for' if tied.sum() > 1 else 'is'} best."
     else:
         answer = (
             f"By the values now, {name} earns "
@@ -57,11 +57,18 @@ def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
                 ("◀ max" if tied[i] else "", "accent"),
             ]
         )
-    canvas = Canvas.of([*above, *aligned(rows, "<<>", 1 + (room > 44))], room)
+    table = aligned(rows, "<<>", 1 + (room > 44))
+    if width(table[0]) > room:
+        table = aligned([[*row[:-1], (row[-1][0][:1], "accent")] for row in rows], "<<>", 1)
+    canvas = Canvas.of([*above, *table], room)
     for y, i in enumerate(listed, len(above) + 1):
         canvas.mark(Box(0, y, room, 1), ("term", (i,)))
     canvas.paint(Box(0, len(above) + 1 + at - listed.start, room, 1), "cursor")
-    return Panel(title, canvas, [(", . pick an action; e takes it", "dim")])
+    return Panel(
+        title,
+        canvas,
+        [(", . pick an action; e takes it" if room > 34 else ", . pick; e takes", "dim")],
+    )
 
 
 def _compared(scene: Scene, state: int, numbers: Numbers) -> Line:
@@ -74,7 +81,7 @@ def _compared(scene: Scene, state: int, numbers: Numbers) -> Line:
     def side(weights: Array) -> str:
         used = [pair for pair in pairs if weights[pair] > 0]
         name = shorten(mdp.action_name(used[0]), 8) if len(used) == 1 else "mix"
-        return f"{name} {numbers.value(sum(float(weights[k]) * float(last.q[k]) for k in used))}"
+        return f"{name}: {numbers.value(sum(float(weights[k]) * float(last.q[k]) for k in used))}"
 
     return [(f"{side(last.before.weights)} → {side(last.after.weights)}", "accent")]
 
@@ -83,7 +90,7 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
     mdp, frame, gamma = scene.mdp, scene.bench.frame, scene.settings.gamma
     following = Backup(mdp, gamma, frame.policy)
     mine, best = scene.studies.get(truth, following), scene.studies.get(optimum, mdp, gamma)
-    numbers = Numbers(scene.display.digits, floor=4 * (mine.error + best.error))
+    numbers = Numbers(scene.display.digits, error=mine.error + best.error)
     states = window(mdp.size, max(height - 1, 1), scene.state)
     taken, optimal = (
         Values(scene.scenario, backup, estimate, numbers).choices(list(states))
@@ -116,9 +123,9 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
         )
     ]
     notes.append(f"largest cost {numbers.value(gaps(floats(best.table), mine.values).max())}")
-    notes.append(which_states(states, mdp.size) * (not rounds))
+    notes.append(some_of(states, mdp.size, "state") * (not rounds))
     canvas = state_rows(aligned(rows, "><>>><", 1 + (room > 70)), states, scene.state, room, 1)
-    title = [(f"Policy {frame.policy.name} against the optimum", "")]
+    title = [(f"The policy ({frame.policy.name}) against the optimum", "")]
     return Panel(title, canvas, [("; ".join(filter(None, notes)), "dim")])
 
 

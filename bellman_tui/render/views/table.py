@@ -17,6 +17,7 @@ class View(NamedTuple):
     lower: Draw
     arrow: Arrow
     keys: tuple[str, ...] = ()  # for the footer, besides the stepping keys
+    upper_rows: int = 100  # the most that the upper pane can use
 
 
 VIEWS = {
@@ -26,7 +27,7 @@ VIEWS = {
         backup.diagram_panel,
         backup.equation_panel,
         backup.arrow,
-        ("p", "r", "g", "m", "o", "f", "v", "c", "a", "t"),
+        ("p", "r", "g", "m", "o", "2", "f", "v", "t", "a"),
     ),
     "matrix": View(
         "Matrix",
@@ -35,6 +36,7 @@ VIEWS = {
         matrix.matrix_panel,
         matrix.arrow,
         ("=", "N", "v", "x", "1"),
+        upper_rows=9,
     ),
     "convergence": View(
         "Convergence",
@@ -43,6 +45,7 @@ VIEWS = {
         convergence.plot_panel,
         convergence.arrow,
         ("B", "c", "g", "s", "1"),
+        upper_rows=8,
     ),
     "gammas": View(
         "γ",
