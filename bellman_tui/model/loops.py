@@ -77,13 +77,14 @@ class Links:
         return steps_to(self.graph(allowed), np.flatnonzero(targets)) >= 0
 
     def heading(self, targets: Array, allowed: Array) -> Array:
-        """For each state, the pair likeliest to bring it nearer to `targets`, or -1."""
+        """For each state, the pair that drifts most towards `targets` of those that can, or -1."""
         mdp, steps = self.mdp, steps_to(self.graph(allowed), np.flatnonzero(targets))
-        nearer = (steps[self.successor] >= 0) & (steps[self.successor] < steps[self.state])
-        chance = mdp.per_pair(floats(mdp.probability) * nearer) * allowed
+        gained = np.where(steps[self.successor] >= 0, steps[self.state] - steps[self.successor], 0)
+        able = allowed & mdp.per_pair(gained > 0, np.logical_or)
+        drift = np.where(able, mdp.per_pair(floats(mdp.probability) * gained), -np.inf)
         best = np.zeros(mdp.size)
-        best[mdp.live] = mdp.whole.per_state(chance, np.maximum)
-        return first_true((chance > 0) & (chance == best[mdp.pair_state]), mdp.first_pair)
+        best[mdp.live] = mdp.whole.per_state(drift, np.maximum)
+        return first_true(able & (drift == best[mdp.pair_state]), mdp.first_pair)
 
     def sure_to_reach(self, targets: Array) -> Array:
         """The states from which some policy reaches `targets` with probability 1."""

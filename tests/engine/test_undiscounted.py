@@ -97,3 +97,18 @@ def test_a_large_grid_keeps_its_finite_part():
     grid = {"map": "\n".join(rows), "step_reward": -1, "cells": {"G": {"terminal": True}}}
     found = values(from_document({"grid": grid}))
     assert (found["r57c0"], found["r59c0"]) == (pytest.approx(-116), "-inf")
+
+
+@pytest.mark.parametrize("size", [200, 3000])
+@pytest.mark.parametrize("lure", [[(0.4, 1), (0.6, -1)], [(0.7, 1), (0.3, -9)]])
+def test_a_cheaper_action_that_almost_never_arrives(size, lure):
+    """Its policy's values are beyond floating point, so the solver must not pass through it."""
+    moves = {"lure": (lure, -0.9), "go": ([(0.6, 1), (0.4, -1)], -1)}
+    model = bt.from_function(
+        range(size),
+        lambda s: moves if s < size - 1 else [],
+        lambda s, a: [(p, max(s + step, 0), moves[a][1]) for p, step in moves[a][0]],
+    )
+    # Well away from both ends, a drift of 0.2 a move makes each state cost 5 more than the next.
+    v = bt.solve(model, gamma=1).values
+    assert v[size // 2 + 1] - v[size // 2] == pytest.approx(5, abs=1e-6)

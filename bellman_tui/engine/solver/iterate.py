@@ -33,8 +33,8 @@ _LEAP_AFTER = 4  # rounds of waiting
 
 def iterate(
     mdp: MDP, gamma: float, tolerance: float, direct_solves: int = 0
-) -> tuple[Array, float]:
-    """Values and a bound on their error, which is too large if progress was too slow to go on.
+) -> tuple[Array, float | None]:
+    """Values and a bound on their error (inf at γ = 1), or None if they were too slow to settle.
 
     Sweeps are slow to value a loop that is rarely left. So whenever they have taken about as long
     as a direct solve of their policy would, they may go on from one, up to `direct_solves` times.
@@ -45,12 +45,12 @@ def iterate(
         solve_cost = 200 + (2 * math.sqrt(mdp.size) if layout.in_place else 0)  # in sweeps
         policies = 3 if mdp.decides else 1
         error = run.rounds(Window(layout.states_before), policies * solve_cost)
-        for _ in range(direct_solves):
+        for done in range(direct_solves):
             if error is not None:
                 break
-            run.solve_directly()
+            run.solve_directly(try_inwards=done == 1)
             error = run.rounds(Window(layout.states_before, width=mdp.size), solve_cost)
-    return layout.in_model_order(run.v), math.inf if error is None else error
+    return layout.in_model_order(run.v), error
 
 
 class _Run:
@@ -60,11 +60,23 @@ class _Run:
         self.layout = lay_out(mdp, gamma, helper)
         self.v = self.layout.start
         self.blocks: list[Block] = []
+        self.may_leap = self.layout.in_place
 
-    def solve_directly(self) -> None:
-        mdp, place = self.mdp, self.layout.place
-        q = Backup(mdp, self.gamma).q_from_v(self.layout.in_model_order(self.v), mdp.whole)
-        self.v[slice(None) if place is None else place] = evaluate(mdp, self.gamma, greedy(mdp, q))
+    def solve_directly(self, try_inwards: bool) -> None:
+        """Go on from the greedy policy's values or, where they are better, from the inward one's.
+
+        Improving a policy can win over just one more state a round, as when swimming up a river
+        pays only if the next state swims too. Heading for the sources settles that at once.
+        """
+        mdp, layout = self.mdp, self.layout
+        scores = [Backup(mdp, self.gamma).q_from_v(layout.in_model_order(self.v), mdp.whole)]
+        if try_inwards and mdp.decides and layout.distance is not None:
+            scores.append(-mdp.whole.expect(layout.distance))
+        values = [evaluate(mdp, self.gamma, greedy(mdp, score)) for score in scores]
+        self.v[slice(None) if layout.place is None else layout.place] = np.max(values, axis=0)
+        self.may_leap = (
+            False  # from a policy's values, sweeps only ever rise; a leap could undo that
+        )
 
     def rounds(self, window: Window, patience: float) -> float | None:
         """The proven error, or None after the work of `patience` sweeps of the whole model."""
@@ -116,7 +128,7 @@ class _Run:
             sweeps = max(sweeps, (window.outer - window.inner) // 4)
         sweeps = min(sweeps, _MOST_SWEEPS)
 
-        if not self.layout.in_place or window.waited < _LEAP_AFTER:
+        if not self.may_leap or window.waited < _LEAP_AFTER:
             self._sweep(Block.evaluate, sweeps)
             return sweeps
         runs = [self._changes(Block.evaluate, sweeps // 3) for _ in range(3)]

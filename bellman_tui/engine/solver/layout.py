@@ -28,7 +28,11 @@ class Layout:
     first_state: Array  # by half and ring, with each half's end last
     place: Array | None  # of each of the model's states in V, if any has moved
     start: Array
-    in_place: bool
+    distance: Array | None = None  # of each of the model's states from the sources, if it matters
+
+    @property
+    def in_place(self) -> bool:
+        return self.distance is not None
 
     @property
     def states_before(self) -> Array:
@@ -81,7 +85,7 @@ def _one_ring(mdp: MDP, gamma: float) -> Layout:
     middle = count // 2 if matrix.nnz >= _THREADS_FROM else count
     halves = np.array([[0, middle], [middle, count]])
     everything = Block(whole.first_pair, whole.width, matrix, whole.reward, gamma)
-    return Layout(everything, halves, place, mdp.zeros(), in_place=False)
+    return Layout(everything, halves, place, mdp.zeros())
 
 
 def _outwards(mdp: MDP, gamma: float, helper: Executor) -> Layout:
@@ -107,4 +111,4 @@ def _outwards(mdp: MDP, gamma: float, helper: Executor) -> Layout:
     away[: len(order)], start[: len(order)] = distance[by_key], idle
     lean = 1e-14 * max(abs(idle), abs(top))
     everything = reordered(mdp, gamma, order, place, away, lean, helper)
-    return Layout(everything, halves, place, start, in_place=True)
+    return Layout(everything, halves, place, start, away[place])

@@ -51,7 +51,8 @@ def solve(backup: Backup, tolerance: float) -> Truth:
         if not mdp.is_exact:
             cheap = mdp.size <= _POLISH_STATES and len(mdp.reward) <= _POLISH_OUTCOMES
             v, error = iterate(mdp, float(gamma), tolerance, direct_solves=0 if cheap else 30)
-            if not cheap and error <= allowed_error(tolerance, magnitude(v), mdp):
+            allowed = allowed_error(tolerance, magnitude(v), mdp)
+            if not cheap and error is not None and error <= allowed:
                 return Truth(v, error, mdp)
         start = greedy(mdp, Backup(mdp, gamma).q_from_v(v, mdp.whole))
         v, choice, _ = improve_until_stable(mdp, gamma, start)

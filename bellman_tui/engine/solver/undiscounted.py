@@ -9,13 +9,15 @@ mean reward is positive, negative or zero. So a state is
     -inf        otherwise.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bellman_tui.engine.backup import Backup, greedy
 from bellman_tui.engine.solver.howard import improve_until_stable, rounding
 from bellman_tui.engine.solver.iterate import iterate
+from bellman_tui.engine.solver.linear import evaluate
+from bellman_tui.model.errors import InputError
 from bellman_tui.model.loops import Links
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
@@ -109,9 +111,19 @@ def solve_undiscounted(mdp: MDP) -> tuple[Array, Array]:
 
 def _head_start(mdp: MDP, ending: Array) -> Array:
     """A nearly optimal policy from sweeps, falling back on `ending` wherever it would loop."""
-    v, _ = iterate(mdp, 1.0, tolerance=0)
+    v, error = iterate(mdp, 1.0, tolerance=0)
     choice, links = greedy(mdp, Backup(mdp, 1).q_from_v(v, mdp.whole)), Links(mdp)
     ends = links.can_reach(
         np.append(mdp.terminal, True), np.isin(np.arange(len(mdp.action)), choice)
     )[:-1]
-    return np.where(ends, choice, ending)
+    choice = np.where(ends, choice, ending)
+    return choice if error is not None or _ends_in_time(mdp, choice) else ending
+
+
+def _ends_in_time(mdp: MDP, choice: Array) -> bool:
+    """Unsettled sweeps may pick a policy that ends too rarely for floats to work out its values."""
+    try:
+        moves = evaluate(replace(mdp, reward=np.ones(len(mdp.reward))), 1, choice)[choice >= 0]
+    except InputError:
+        return False
+    return bool(((moves > 0.5) & (moves < 1e12)).all())
