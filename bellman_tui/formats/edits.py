@@ -27,8 +27,11 @@ def is_map(scenario: Scenario) -> bool:
 
 def _rebuilt(scenario: Scenario, data: Mapping[str, Any]) -> Scenario:
     """Read the changed data, dropping what it says of states and actions that are gone."""
-    bare = from_document({key: data[key] for key in ("grid", "graph") if key in data})
-    mdp = bare.mdp
+    try:
+        mdp = from_document({key: data[key] for key in ("grid", "graph") if key in data}).mdp
+    except InputError as error:  # the fault is in what was typed, not in a row of some file
+        faults = (re.sub(r"^graph.transitions row \d+: ", "", each) for each in error.faults)
+        raise InputError(*faults) from None
 
     def live(name: str) -> bool:
         state = mdp.states.find(name)

@@ -114,6 +114,7 @@ def convert(raw: object, kind: Any) -> Any:
             "`array`": "a list",
             "`str`": "text",
             " | null": "",
+            "Invalid enum value": "cannot be",
         }
         message = str(error)
         for theirs, ours in words.items():

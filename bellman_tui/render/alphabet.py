@@ -27,7 +27,7 @@ _WORDS = {
     "✗": "no:",
 }
 _WORDS |= {c: unicodedata.normalize("NFKC", c).replace("⁄", "/") for c in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛₀₁₂₃₄₅₆₇₈₉"}
-_CELLS = dict(zip("×·−′←→↑↓○●•◀▶▲▼◂▸▴▾↺⋯‹›█▀░◆∘“”", '*.-\'<>^vo@*<>^v<>^v@~()##:+o""', strict=True))
+_CELLS = dict(zip("×·−′←→↑↓○●•◀▶▲▼◂▸▴▾↺⋯‹›█▀░◆∘“”", '*.-\'<>^voO*<>^v<>^v&~()##:+o""', strict=True))
 _CELLS |= dict.fromkeys("▏▎▍▌▋▊▉▁▂▃▄▅▆▇▔▐▕", "|") | dict.fromkeys("▁▂▃▔", "_")
 _CELLS |= {chr(code): "+" for code in range(0x2500, 0x2580)}
 _CELLS |= dict.fromkeys("─╴╶", "-") | dict.fromkeys("│╵╷", "|")

@@ -274,9 +274,14 @@ def _line_up(cards: list[Card], start: int, room: int) -> None:
 
 def diagram_panel(scene: Scene, room: int, height: int) -> Panel:
     tree, label = scene.tree, scene.scenario.labels.get(scene.state, "")
-    subject = scene.name + (f", {tree.root.name}" if tree.root.is_action else "")
+    subject = shorten(scene.name, room - 14) + (
+        f", {tree.root.name}" if tree.root.is_action else ""
+    )
     kind = "Backup" if tree.sampled is None else "Sample"
-    diagram = Diagram(tree, scene.numbers, scene.display.hidden, max(room // 5, 8))
+    abreast = min(max(len(tree.branches(tree.root)), 2), 5)
+    diagram = Diagram(
+        tree, scene.numbers, scene.display.hidden, max(room // abreast - 6, room // 5, 8)
+    )
     drawn = diagram.draw(room, height)
     canvas = Canvas(drawn.width, max(height, drawn.height))
     canvas.paste(drawn, 0, (canvas.height - drawn.height) // 2)

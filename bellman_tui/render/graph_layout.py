@@ -144,11 +144,12 @@ def lay_out(
         key=lambda e: abs(boxes[e[0]].x - boxes[e[1]].x) + 2 * abs(boxes[e[0]].y - boxes[e[1]].y)
     )
     routes = {}
+    heads: dict[Point, int] = {}  # the cells that hold an arrowhead, and its target
     for source, target in edges:
-        route = _route(source, target, boxes, owner, used, Box(0, 0, room, height))
+        route = _route(source, target, boxes, owner, used, heads, Box(0, 0, room, height))
         if not route:
             return None
-        routes[source, target] = route
+        routes[source, target], heads[route[-2]] = route, target
         for before, point, after in zip(route, route[1:], route[2:], strict=False):
             used.setdefault(point, {}).update(
                 {before[1] == point[1]: target, after[1] == point[1]: target}
@@ -162,6 +163,7 @@ def _route(
     boxes: list[Box],
     owner: dict[Point, int],
     used: dict[Point, dict[bool, int]],
+    heads: dict[Point, int],
     bounds: Box,
 ) -> list[Point]:
     """A* over cells and headings, paying for bends, crossings, and hugging a box or edge."""
@@ -199,6 +201,8 @@ def _route(
             price += 0.8 * (not level and any(False in used.get(spot, ()) for spot in beside))
             if point in owner:  # the arrowhead stands in the cell before, so come in straight
                 price += off_centre(goal, point[0], level) + 20 * (step != heading)
+                price += 200 * any(other != target for other in used.get(here, {}).values())
+            price += 200 * (heads.get(point, target) != target)
             if others := used.get(point):
                 price += 3 if level not in others else 2 if others[level] == target else 40
             if step != heading and used.get(here, {}).get(level, target) != target:

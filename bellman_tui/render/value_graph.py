@@ -1,5 +1,6 @@
 """The values of a small graph: nodes, dim edges, and the selected state's edges lit."""
 
+import math
 from itertools import product
 
 from bellman_tui.model.mdp import MDP
@@ -17,7 +18,8 @@ def graph_layout(values: Values, room: int, height: int) -> Layout | None:
     scenario, mdp = values.scenario, values.scenario.mdp
     only = values.selected if is_dense(mdp) else None
     least = max(values.number_width, min(room // 7, 13))
-    roomy = mdp.decides and (height >= 9 or mdp.size <= 3)  # else the edges need the rows more
+    # With three nodes to a tier, a third line must leave three rows between tiers for the edges.
+    roomy = mdp.decides and height >= 6 * min(math.ceil(mdp.size / 3), 3) - 3
     for tall, longest in product((3, 2) if roomy else (2,), (16, 8)):
         words = [
             [name, *(mdp.action_name(pair) for pair in mdp.pairs(state) if tall > 2)]
@@ -111,9 +113,15 @@ def _label_edges(canvas: Canvas, values: Values, layout: Layout, choices: list[C
     def free(x: int, y: int, length: int) -> bool:
         if x < 0 or x + length > canvas.width or not 0 <= y < canvas.height:
             return False
-        return all(
-            (at, y) not in taken and canvas.glyphs[y][at] == " " for at in range(x, x + length)
-        )
+        row = range(x, x + length)
+        return all((at, y) not in taken and canvas.glyphs[y][at] == " " for at in row)
+
+    def plain_whose(x: int, y: int, length: int, route: list[Point]) -> bool:
+        """Whether no other edge runs as close to a label here as its own."""
+        around = {(at, y + down) for at in range(x, x + length) for down in (-1, 1)}
+        around |= {(at, y) for at in (x - 2, x - 1, x + length, x + length + 1)}
+        others = (point for each in layout.routes.values() for point in each[1:-1])
+        return around.difference(route).isdisjoint(others)
 
     def likeliest(pair: int) -> int:
         outcome = max(
@@ -129,9 +137,9 @@ def _label_edges(canvas: Canvas, values: Values, layout: Layout, choices: list[C
         middle_out = sorted(route, key=lambda point: abs(route.index(point) - len(route) // 2))
         loop, action = "↺ " if after == state else "", shorten(choice.action, 10)
         value = values.numbers.value(choice.q, 10)
-        texts = [f"{loop}{action} Q {value}", f"{loop}{action} {value}"]
+        texts, bare = [f"{loop}{action} Q {value}", f"{loop}{action} {value}"], f"{loop}Q {value}"
         if afters.count(after) == 1:  # otherwise the edge does not say which action it is
-            texts.append(f"{loop}Q {value}")
+            texts.append(bare)
         spots = (
             (at, y + down, text)
             for text in texts
@@ -143,6 +151,7 @@ def _label_edges(canvas: Canvas, values: Values, layout: Layout, choices: list[C
                 (x - size(text) - 1, 0),
             ]
             if free(at, y + down, size(text)) and (down or free(x + (1 if at > x else -1), y, 1))
+            if text != bare or plain_whose(at, y + down, size(text), route)
         )
         if spot := next(spots, None):
             x, y, text = spot

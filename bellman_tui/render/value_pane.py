@@ -77,8 +77,8 @@ def value_panel(scene: Scene, room: int, height: int, values: Values) -> Panel:
         canvas, note = draw_graph(values, layout, room, height)
     else:
         canvas, note = _draw_table(values, room, height)
-    if values.true is not None and not note:
-        note = "± error against max Q*"
+    if values.true is not None and any("±" in row for row in canvas.glyphs):
+        note = "± how far from V*"
     return Panel(title, canvas, [(note, "dim")])
 
 

@@ -114,12 +114,13 @@ class Values:
             return [("end"[:room] * (room > 2), "dim")]
         if self.pending and state < self.pending[1] and room > 3:
             return [("→" + self.numbers.value(self.pending[0][state], room - 1), "accent")]
-        if self.true is not None and room > 6:
-            arrows = actions_text(choices, 1 if choices[0].action in ARROWS else room - 6)
+        if self.true is not None:  # the error goes beside the actions, if both fit whole
+            actions = actions_text(choices, 1 if choices[0].action in ARROWS else room)
             error = Numbers(2, error=1).value(
-                abs(float(self.v[state]) - self.true[state]), room - size(arrows) - 2
+                abs(float(self.v[state]) - self.true[state]), room - size(actions) - 2
             )
-            return [(f"{arrows} ", ""), (f"±{error}", "dim")]
+            if size(actions) + 2 + len(error) <= room:
+                return [(f"{actions} ", ""), (f"±{error}", "dim")]
         return [(actions_text(choices, room), "")]
 
 

@@ -258,6 +258,7 @@ MARKS = [
     ("┄", "In a graph, a way that no best action, or none of the policy's, goes"),
     ("*", "A fresh value, already rewritten in this in-place sweep"),
     ("≈", "Rounding keeps the numbers shown from adding up exactly"),
+    ("±", "Under a network's value, how far it is from V*"),
     ("Σ=", "The sum of the terms above"),
     ("↺ ∞ @", "A self-loop; a loop that makes values infinite; the agent"),
 ]

@@ -26,7 +26,7 @@ def nearest_towards(
 ) -> int:
     offset = np.asarray(positions) - positions[state]
     ahead, aside = offset @ (right, down), np.abs(offset @ (down, right))
-    cost = np.where(ahead > 0, ahead + 3 * aside, np.inf)
+    cost = np.where(ahead > 0, ahead + 1.5 * aside, np.inf)
     return int(cost.argmin()) if np.isfinite(cost.min()) else state
 
 
