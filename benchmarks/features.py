@@ -18,7 +18,7 @@ KEYS = [  # keys that set the scene, the keys that are timed, the text that show
     ("Q values", "C", "v", ""),
     ("whole grid, one sweep", "CZ", " ", ""),
     ("matrix view", "C", "2", "R+γPV"),
-    ("direct solution", "C2", "=", "iterate is up to"),
+    ("direct solution", "C2", "=", "sweeps are up to"),
     ("convergence view", "", "3", "policy iter."),
     ("γ view", "", "4", "G changes them"),
     ("improve the policy", "", "i", "Improved"),
