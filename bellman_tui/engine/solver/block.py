@@ -19,6 +19,7 @@ class Block:
     reward: Array
     scale: float
     bias: Array | None = None  # breaks ties
+    depth: int = 0  # how many outcomes every pair has, if that is the same for all
     start: int = 0
 
     def __post_init__(self) -> None:
@@ -35,7 +36,8 @@ class Block:
         rows.indptr = matrix.indptr[k0 : k1 + 1] - o0
         first = self.first_pair[start : stop + 1] - k0
         bias = None if self.bias is None else self.bias[k0:k1]
-        return Block(first, self.width, rows, self.reward[k0:k1], self.scale, bias, int(start))
+        reward = self.reward[k0:k1]
+        return Block(first, self.width, rows, reward, self.scale, bias, self.depth, int(start))
 
     def improve(self, v: Array, out: Array) -> None:
         if self.width == 1:
@@ -49,9 +51,17 @@ class Block:
     def evaluate(self, v: Array, out: Array) -> None:
         if self._compared:  # the policy is picked only now, as many improvements need no sweeps
             choice, self._compared = self._pick(*self._compared), None
-            self._policy = self.matrix[choice], self.reward[choice]
+            self._policy = self._rows(choice), self.reward[choice]
         matrix, reward = self._policy
         np.add(self._future(matrix, v), reward, out=out[self.place])
+
+    def _rows(self, pairs: Array) -> csr_array:
+        matrix = self.matrix
+        if not self.depth:
+            return matrix[pairs]
+        tables = (each.reshape(-1, self.depth) for each in (matrix.data, matrix.indices))
+        arrays = *(each.take(pairs, 0).ravel() for each in tables), matrix.indptr[: len(pairs) + 1]
+        return csr_array(arrays, (len(pairs), matrix.shape[1]))
 
     def _future(self, matrix: csr_array, v: Array) -> Array:
         future: Array = matrix @ v

@@ -19,21 +19,30 @@ def by_state(mdp: MDP) -> csr_array:
     return csr_array((matrix.data, matrix.indices, matrix.indptr[mdp.first_pair]), (mdp.size,) * 2)
 
 
-def _unfilled(mdp: MDP, order: Array) -> Block:
-    """Room for the states in this order, with their rewards."""
+def _padded_size(counts: Array) -> int:
+    """The largest count, if it is small and few fall short of it; else 0."""
+    most = int(counts.max())
+    return most if most <= WIDEST and most * len(counts) < 1.25 * counts.sum() else 0
+
+
+def _unfilled(mdp: MDP, order: Array) -> tuple[Block, Array]:
+    """Room for the states in this order, with their rewards, and each pair's count of outcomes.
+
+    Regular rows are faster to sweep and to pick from. So if only a few states lack actions, they
+    get ones that are never best; and if only a few pairs lack outcomes, ones that never happen.
+    """
     whole, width = mdp.whole, mdp.whole.width
     pairs, first_pair = gather(mdp.first_pair, order)
     reward, counts = whole.reward[pairs], np.diff(whole.matrix.indptr)[pairs]
-    most = int(np.diff(first_pair).max())
-    if not width and most <= WIDEST and most * len(order) < 1.25 * len(pairs):
-        # A few states lack actions. Give them ones that are never best, to have a common width.
-        where = np.repeat(first_pair[1:], most - np.diff(first_pair))
+    if not width and (width := _padded_size(np.diff(first_pair))):
+        where = np.repeat(first_pair[1:], width - np.diff(first_pair))
         reward, counts = np.insert(reward, where, -np.inf), np.insert(counts, where, 0)
-        width, first_pair = most, offsets(np.full(len(order), most))
-    first = offsets(counts)
-    arrays = np.empty(first[-1]), np.empty(first[-1], np.int32), first
+        first_pair = offsets(np.full(len(order), width))
+    depth = _padded_size(counts)
+    first = np.arange(len(counts) + 1, dtype=np.int32) * depth if depth else offsets(counts)
+    arrays = np.zeros(first[-1]), np.zeros(first[-1], np.int32), first
     matrix = csr_array(arrays, (len(reward), mdp.size))
-    return Block(first_pair, width, matrix, reward, 1, np.empty(len(reward)))
+    return Block(first_pair, width, matrix, reward, 1, np.empty(len(reward)), depth), counts
 
 
 def reordered(
@@ -43,13 +52,17 @@ def reordered(
 
     `place` is where each state now stands. Actions that lower `away` win ties, by up to `lean`.
     """
-    everything, source, gammas = _unfilled(mdp, order), by_state(mdp), np.full(mdp.size, gamma)
+    everything, counts = _unfilled(mdp, order)
+    source, gammas, depth = by_state(mdp), np.full(mdp.size, gamma), everything.depth
+    filled = np.arange(depth) < np.arange(depth + 1)[:, None]  # the slots, by count of outcomes
 
     def fill(starts: range) -> None:
         for start in starts:
             piece = everything.between(start, min(start + length, len(order)))
             rows = source[order[piece.place]]
-            piece.matrix.data[:], piece.matrix.indices[:] = rows.data, place[rows.indices]
+            pairs = slice(*everything.first_pair[[start, piece.place.stop]])
+            real = filled.take(counts[pairs], 0).ravel() if depth else slice(None)
+            piece.matrix.data[real], piece.matrix.indices[real] = rows.data, place[rows.indices]
             # Until value arrives, every action ties. Lean towards where it will come from.
             drift = piece.matrix @ away - np.repeat(away[piece.place], np.diff(piece.first_pair))
             np.multiply(drift.clip(-1, 1), -lean, out=piece.bias)
