@@ -74,9 +74,7 @@ def gamma(x: Number) -> str:
 class Numbers:
     digits: int = 3
     exact: bool = False
-    error: float = (
-        0.0  # a value too small for the digits is shown as 0 unless it is well above this
-    )
+    error: float = 0.0  # a value too small for the digits shows as 0, unless it is well above this
 
     def value(self, x: Number, room: int | None = None) -> str:
         """A value or a term. With `room`, a fraction gives way to decimals, and those to fewer."""

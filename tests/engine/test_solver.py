@@ -73,6 +73,18 @@ def test_large_random_models(seed, gamma, scale):
     )
 
 
+@pytest.mark.parametrize("missing", [0, 0.1, 0.7])  # none, few enough to pad, and too many
+def test_uneven_counts_of_outcomes(missing):
+    rng = np.random.default_rng(0)
+
+    def outcomes(state, _):
+        moves = [-1, *(move for move in (1, 2, -3) if rng.random() >= missing)]
+        chances = zip(rng.dirichlet([1] * len(moves)), moves, strict=True)
+        return [(p, (state + move) % 3000, rng.normal()) for p, move in chances]
+
+    check(bt.from_function(range(3000), lambda _: range(3), outcomes), 0.95)
+
+
 def test_a_large_model_at_gamma_one_that_mixes_fast():
     model = naive.random_model(5, 3000, rewards=(-1, -2), terminals=60, most=5)
     model = {

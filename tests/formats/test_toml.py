@@ -196,6 +196,14 @@ def test_a_failed_write_leaves_the_file_whole(monkeypatch):
     assert [path.read_text("utf-8") for path in Path().iterdir()] == [bundled_text("forest")]
 
 
+def test_a_faulty_edit_names_no_row_of_a_file():
+    scenario = bt.load("forest")
+    count = len(scenario.mdp.outcomes(0))
+    with pytest.raises(bt.InputError, match="sum") as caught:
+        edits.set_outcomes(scenario, 0, probabilities=["0.2"] * count)
+    assert "row" not in str(caught.value)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_mutated_files_give_a_sound_model_or_a_message(seed):
     rng, sound = random.Random(seed), 0

@@ -59,6 +59,8 @@ class _Run:
         self.horizon = gamma / (1 - gamma) if gamma < 1 else math.inf
         self.layout = lay_out(mdp, gamma, helper)
         self.v = self.layout.start
+        self.spare = self.v if self.layout.in_place else self.v.copy()  # the next sweep writes here
+        self.keeps_mass = gamma < 1 and not self.layout.in_place and not mdp.ends.any()
         self.blocks: list[Block] = []
         self.may_leap = self.layout.in_place
 
@@ -74,9 +76,8 @@ class _Run:
             scores.append(-mdp.whole.expect(layout.distance))
         values = [evaluate(mdp, self.gamma, greedy(mdp, score)) for score in scores]
         self.v[slice(None) if layout.place is None else layout.place] = np.max(values, axis=0)
-        self.may_leap = (
-            False  # from a policy's values, sweeps only ever rise; a leap could undo that
-        )
+        # From a policy's values, sweeps only ever rise; a leap could undo that.
+        self.may_leap = False
 
     def rounds(self, window: Window, patience: float) -> float | None:
         """The proven error, or None after the work of `patience` sweeps of the whole model."""
@@ -99,15 +100,14 @@ class _Run:
     def _proven(self, changes: list[Array]) -> float | None:
         """The error after these changes to every state, unless it could and should be less."""
         low, high = min(each.min() for each in changes), max(each.max() for each in changes)
-        keeps_mass = self.gamma < 1 and not self.layout.in_place and not self.mdp.ends.any()
-        if not keeps_mass:
+        if not self.keeps_mass:
             low, high = min(low, -high), max(high, -low)
         largest = max(self.v.max(), -self.v.min())
         noise = 4 * np.spacing(largest)
         error = float(self.horizon * (high - low + noise) / 2)
         if error > allowed_error(self.tolerance, largest, self.mdp) and high - low > 8 * noise:
             return None
-        if keeps_mass:
+        if self.keeps_mass:
             self.v += self.horizon * (high + low) / 2
         return error
 
@@ -146,8 +146,8 @@ class _Run:
         # SciPy's products release the GIL, so a synchronous sweep's blocks can run side by side.
         here = self.blocks if self.layout.in_place else self.blocks[:1]
         for _ in range(times):
-            old = self.v
-            self.v = new = old if self.layout.in_place else old.copy()
+            old, new = self.v, self.spare
+            self.v, self.spare = new, old
             others = [self.helper.submit(step, each, old, new) for each in self.blocks[len(here) :]]
             for block in here:
                 step(block, old, new)

@@ -85,7 +85,9 @@ def _one_ring(mdp: MDP, gamma: float) -> Layout:
     middle = count // 2 if matrix.nnz >= _THREADS_FROM else count
     halves = np.array([[0, middle], [middle, count]])
     everything = Block(whole.first_pair, whole.width, matrix, whole.reward, gamma)
-    return Layout(everything, halves, place, mdp.zeros())
+    start = mdp.zeros()
+    start[:count] = whole.per_state(whole.reward, np.maximum)  # a sweep from 0, without its product
+    return Layout(everything, halves, place, start)
 
 
 def _outwards(mdp: MDP, gamma: float, helper: Executor) -> Layout:
