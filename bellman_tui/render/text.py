@@ -1,7 +1,7 @@
 """Lines of styled text. Nothing here is markup, so users' names stay text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from functools import lru_cache
 
 from rich.cells import cell_len, get_character_cell_size
@@ -121,7 +121,7 @@ def bar(share: float, room: int) -> str:
     return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
 
 
-def some_of(shown: range, count: int, noun: str) -> str:
+def some_of(shown: Sized, count: int, noun: str) -> str:
     """A note for a window that does not show everything."""
     return f"{len(shown):,} of {count:,} {noun}s" if len(shown) < count else ""
 

@@ -85,11 +85,11 @@ def _draw_symbol(canvas: Canvas, box: Box, symbol: str, pay: str) -> None:
     y = box.y if box.height > 2 else box.y + box.height - 1
     row = canvas.glyphs[y][box.x : box.x + box.width]
     line: Line = [(symbol, "bold"), (f" {pay}" if pay else "", "r")]
-    if box.height < 3 and "".join(row).strip() == "end":  # the letter says as much
-        canvas.put(box.x, y, " " * box.width)
-        canvas.centre(
-            box.x, y, box.width, first_that_fits([[*line, (" end", "dim")], line], box.width)
-        )
+    if box.height < 3 and "".join(row[1:]).strip() == "end":  # the letter says as much
+        flagged = row[0] != " "
+        x, room = box.x + flagged, box.width - flagged
+        canvas.put(x, y, " " * room)
+        canvas.centre(x, y, room, first_that_fits([[*line, (" end", "dim")], line, line[:1]], room))
         return
     for option in line, line[:1]:
         x = 0 if box.height > 2 else box.width - width(option)

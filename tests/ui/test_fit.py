@@ -28,3 +28,11 @@ def test_every_view_and_form_fits(name, backup):
         bench.select(state)
         screen = str(draw_screen(Scene(bench, studies), 80, 24))
         assert "z zooms" not in screen, screen
+
+
+def test_the_matrix_window_shows_where_the_selected_row_leads():
+    bench = Bench(bt.load("maze"))  # the cells above and below are hundreds of columns away
+    bench.display.view = "matrix"
+    screen = str(draw_screen(Scene(bench), 80, 24)).splitlines()
+    heads = next(line for line in screen if " P " in line and "rest" in line)
+    assert {"r153c153", "r154c154", "r155c153"} <= {*heads.split()}

@@ -12,7 +12,7 @@ from bellman_tui.render.formula import coloured
 from bellman_tui.render.numbers import rough, subscript
 from bellman_tui.render.return_table import return_panel
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, joined, width
+from bellman_tui.render.text import Line, first_that_fits, joined, width
 
 
 def _sampler(scene: Scene) -> Sampler | None:
@@ -35,10 +35,9 @@ def upper_panel(scene: Scene, room: int, height: int) -> Panel:
 
 
 def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
-    title = [
-        (f"Returns from {scene.name}", ""),
-        (" under π*" if not scene.frame.backup.policy else "", "dim"),
-    ]
+    whose = ("",) if scene.frame.backup.policy else (" under π*", ", π*")
+    titles = [[(f"Returns from {scene.name}", ""), (each, "dim")] for each in whose]
+    title = first_that_fits(titles, room - 2)
     sampler = _sampler(scene)
     value = scene.numbers.value
     if not sampler or not sampler.returns:

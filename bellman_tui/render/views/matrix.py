@@ -49,7 +49,7 @@ def solution_panel(scene: Scene, room: int, height: int) -> Panel:
     rule = f"{letter} = R + γ P {letter}, so {letter} = (I − γP)⁻¹ R"
     lines = [first_that_fits([coloured(rule), coloured(f"{letter} = (I − γP)⁻¹ R")], room)]
     if (direct := _direct(scene, system)) is None:
-        lines.append([("=", "accent bold"), (" solves it directly.", "")])
+        lines.append([("Press ", ""), ("=", "accent bold"), (" to solve it.", "")])
     else:
         at, current, backup = _selected(scene, system), scene.frame.estimate, system.backup
         now = current.v(backup) if system.kind == "v" else current.q(backup, backup.mdp.whole)
@@ -133,6 +133,13 @@ def _equation(scene: Scene, system: System, index: int, direct: Estimate | None,
     return truncate(line, room)
 
 
+def _columns(size: int, count: int, at: int, row: Row, scrolled: int) -> list[int]:
+    """Unless scrolled, the selected row's largest entries come first, then its neighbours."""
+    near = sorted(window(size, count, at + scrolled), key=lambda j: abs(j - at))
+    needed = [] if scrolled else sorted(row.entries, key=lambda j: -row.entries[j])
+    return sorted(list(dict.fromkeys([*needed, *near]))[:count])
+
+
 def _matrix(
     scene: Scene, system: System, indices: range, at: int, direct: Estimate | None, room: int
 ) -> tuple[list[Line], str]:
@@ -163,20 +170,18 @@ def _matrix(
             ("direct" if direct is not None else "", "good"),
         ],
     ]
+    longest = max(room // 6, 10 if room > 44 and direct is None else 5)
     for i, row in rows.items():
-        left.append(
-            [(shorten(system.name(i), max(room // 6, 5)), "bold"), (numbers.given(row.reward), "r")]
-        )
+        left.append([(shorten(system.name(i), longest), "bold"), (numbers.given(row.reward), "r")])
         solved = "" if direct is None else _solved(scene, direct, i, 11)
         right.append([*result(row), (text(value[i]), system.kind), (solved, "good")])
     lefts, rights = aligned(left, "<>", 1), aligned(right, ">", 1)
     spare = room - width(lefts[0]) - width(rights[0]) - 6
-    centre = min(max(at + scene.display.scroll[0] // 4, 0), system.size - 1)
     for count in range(min(system.size, max(spare // 5, 1)), 0, -1):
-        columns = window(system.size, count, centre)
+        columns = _columns(system.size, count, at, rows[at], scene.display.scroll[0] // 4)
         middle = [
             [(shorten(system.name(j), 11), "dim") for j in columns],
-            [(text(x), system.kind) for x in system.values(list(columns))],
+            [(text(x), system.kind) for x in system.values(columns)],
         ]
         middle += [
             [
