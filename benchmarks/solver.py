@@ -60,6 +60,12 @@ CASES = [  # name, γ, target, maker
     ("terrain 300×300", 0.99, "", models.terrain),
     ("terrain 300×300", 0.999, "", models.terrain),
     ("200 steps × 500 places", 0.99, "", models.horizon),
+    (
+        "random, 3×10⁵ states, 2 outcomes",
+        0.97,
+        "",
+        lambda: random(size=300_000, actions=3, outcomes=2),
+    ),
     # The solver was not tuned on these.
     (
         "150×900, 25% walls, pits",
@@ -73,12 +79,8 @@ CASES = [  # name, γ, target, maker
         "",
         lambda: models.grid(500, 0.05, seed=4, slip={"sideways": 0.5}),
     ),
-    (
-        "random, 3×10⁵ states, 2 outcomes",
-        0.97,
-        "",
-        lambda: random(size=300_000, actions=3, outcomes=2),
-    ),
+    ("random, 80,000 states, 8 actions", 0.9, "", lambda: random(size=80_000, actions=8, seed=7)),
+    ("random ring, long moves", 0.98, "", lambda: random(size=150_000, reach=300, seed=8)),
 ]
 
 
