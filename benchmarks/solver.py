@@ -66,6 +66,7 @@ CASES = [  # name, γ, target, maker
         "",
         lambda: random(size=300_000, actions=3, outcomes=2),
     ),
+    ("random ring, long moves", 0.98, "", lambda: random(size=150_000, reach=300, seed=8)),
     # The solver was not tuned on these.
     (
         "150×900, 25% walls, pits",
@@ -80,7 +81,7 @@ CASES = [  # name, γ, target, maker
         lambda: models.grid(500, 0.05, seed=4, slip={"sideways": 0.5}),
     ),
     ("random, 80,000 states, 8 actions", 0.9, "", lambda: random(size=80_000, actions=8, seed=7)),
-    ("random ring, long moves", 0.98, "", lambda: random(size=150_000, reach=300, seed=8)),
+    ("random ring, 2 outcomes", 0.995, "", lambda: random(size=120_000, outcomes=2, reach=800)),
 ]
 
 

@@ -65,7 +65,7 @@ def _mixes_fast(mdp: MDP) -> bool:
     front = live[len(live) // 2 :][:1]
     for _ in range(8):
         front = np.array(list({*mdp.next_state[gather(first, front)[0][:5000]].tolist()}), int)
-        if len(front) >= min(1000, mdp.size / 2):
+        if len(front) >= min(3000, mdp.size / 2):
             return True
     return False
 
