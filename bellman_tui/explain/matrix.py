@@ -16,6 +16,9 @@ class Row(NamedTuple):
     reward: Number
     entries: dict[int, Number]  # P's non-zero entries, by column
 
+    def largest_first(self) -> list[tuple[int, Number]]:
+        return sorted(self.entries.items(), key=lambda entry: -entry[1])
+
 
 @dataclass(frozen=True)
 class System:

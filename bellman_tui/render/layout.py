@@ -5,10 +5,13 @@ from bellman_tui.render.canvas import Box
 _EQUATION, _DIAGRAM = 82, 32  # columns: for terms at their roomiest, and for a narrow diagram
 
 
-def arrange(room: int, height: int, grid: tuple[int, int] | None, upper_rows: int) -> list[Box]:
+def arrange(
+    room: int, height: int, grid: tuple[int, int] | None, upper_rows: int, lower_columns: int
+) -> list[Box]:
     """`grid` is the room that the whole grid needs, if the values are one.
 
-    `upper_rows` is the most that the view's upper pane can use.
+    `upper_rows` is the most that the view's upper pane can use, and `lower_columns` the least that
+    its lower pane needs.
     """
     wide, tall = (grid[0] + 2, grid[1] + 2) if grid else (room * 13 // 25, 0)
     wants_width = room - _EQUATION < wide <= room and tall <= height - 12
@@ -25,7 +28,9 @@ def arrange(room: int, height: int, grid: tuple[int, int] | None, upper_rows: in
     low = grid[1] // 2 + 2
     if wide - grid[0] // 7 <= room and low + 10 <= height:
         top = tall if tall + 10 <= height else low
-        return _values_above(room, height, max(top, min(tall * 3 // 2, height - 18)))
+        boxes = _values_above(room, height, max(top, min(tall * 3 // 2, height - 18)))
+        if boxes[2].width >= lower_columns:
+            return boxes
     return _equation_below(room, height, room // 2, top)
 
 

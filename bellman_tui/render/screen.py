@@ -119,7 +119,7 @@ def draw_screen(scene: Scene, room: int, height: int, around: Surroundings | Non
         boxes = {display.pane: Box(0, 0, room, usual)}
     else:
         grid = None if display.overview else wanted_size(scene, values)
-        boxes = dict(enumerate(arrange(room, usual, grid, view.upper_rows)))
+        boxes = dict(enumerate(arrange(room, usual, grid, view.upper_rows, view.lower_columns)))
         asking = display.hidden and display.every_term and display.view == "backup"
         if asking and not _terms_fit(scene, boxes[2]):
             boxes = {2: Box(0, 0, room, usual)}

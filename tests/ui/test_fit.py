@@ -28,6 +28,9 @@ def test_every_view_and_form_fits(name, backup):
         bench.select(state)
         screen = str(draw_screen(Scene(bench, studies), 80, 24))
         assert "z zooms" not in screen, screen
+    bench.display.view, bench.display.show_q = "matrix", True
+    screen = str(draw_screen(Scene(bench, studies), 80, 24))
+    assert "z zooms" not in screen, screen
 
 
 def test_the_matrix_window_shows_where_the_selected_row_leads():

@@ -117,7 +117,7 @@ def _equation(scene: Scene, system: System, index: int, direct: Estimate | None,
         return Working([(f"{letter}({shorten(system.name(i), 20)})", system.kind)], 0)
 
     answer: Line = [] if direct is None else [(f"  → {_solved(scene, direct, index, 20)}", "good")]
-    entries = sorted(row.entries.items(), key=lambda entry: -entry[1])
+    entries = row.largest_first()
     for kept in range(min(len(entries), room // 8), -1, -1):
         parts = [product(shown(given(p), "p"), unknown(i)) for i, p in sorted(entries[:kept])]
         if rest := entries[kept:]:
@@ -136,7 +136,7 @@ def _equation(scene: Scene, system: System, index: int, direct: Estimate | None,
 def _columns(size: int, count: int, at: int, row: Row, scrolled: int) -> list[int]:
     """Unless scrolled, the selected row's largest entries come first, then its neighbours."""
     near = sorted(window(size, count, at + scrolled), key=lambda j: abs(j - at))
-    needed = [] if scrolled else sorted(row.entries, key=lambda j: -row.entries[j])
+    needed = [] if scrolled else [j for j, _ in row.largest_first()]
     return sorted(list(dict.fromkeys([*needed, *near]))[:count])
 
 
@@ -170,7 +170,7 @@ def _matrix(
             ("direct" if direct is not None else "", "good"),
         ],
     ]
-    longest = max(room // 6, 10 if room > 44 and direct is None else 5)
+    longest = max(room // 6, 5)
     for i, row in rows.items():
         left.append([(shorten(system.name(i), longest), "bold"), (numbers.given(row.reward), "r")])
         solved = "" if direct is None else _solved(scene, direct, i, 11)

@@ -18,6 +18,7 @@ class View(NamedTuple):
     arrow: Arrow
     keys: tuple[str, ...] = ()  # for the footer, besides the stepping keys
     upper_rows: int = 100  # the most that the upper pane can use
+    lower_columns: int = 0  # the least that the lower pane needs
 
 
 VIEWS = {
@@ -37,6 +38,7 @@ VIEWS = {
         matrix.arrow,
         ("=", "N", "v", "x", "1"),
         upper_rows=9,
+        lower_columns=64,
     ),
     "convergence": View(
         "Convergence",
