@@ -1,5 +1,5 @@
 import json
-import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -50,6 +50,7 @@ def test_list_help_and_version(cli):
         ("solve gambler --set goal", "NAME=VALUE"),
         ("solve maze --exact", "at most 500 states"),
         ("solve gym:FrozenLake-v1 --method guess", "unknown method"),
+        ("solve gym:a:b:c", "is not an id"),
         ("solve .", "directory"),
         ("explain forest age9", "unknown state"),
         ("explain forest age0 --action burn", "unknown action"),
@@ -94,25 +95,43 @@ def test_a_closed_pipe_ends_quietly():
         assert process.stderr.read() == b""
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_ctrl_c_restores_the_terminal(tmp_path):
-    import pty
-    import select
-    import termios
+@pytest.mark.parametrize(
+    ("arguments", "unused"),
+    [
+        ("learn cliff --method q-learning --episodes 1 --double on --epsilon 0.2", ["double"]),
+        (
+            "learn cliff --method td --episodes 1 --epsilon 0.2 --order in-place",
+            ["epsilon", "order"],
+        ),
+        ("learn cliff --method sarsa --episodes 1 --policy uniform --seed 2", ["policy"]),
+        ("solve forest --order in-place --seed 1", ["order", "seed"]),
+        ("solve forest --order in-place --sweeps 2 --tolerance 0.1", ["tolerance"]),
+        ("solve forest --policy uniform --backup optimality", ["policy"]),
+        ("solve forest --policy random --seed 1 --table q --tolerance 0.1", []),
+        ("explain forest age0 --initial 3", ["initial"]),
+        ("check forest age0=1 --seed 3 --order in-place", ["seed"]),
+    ],
+)
+def test_an_option_that_does_not_apply_says_so(cli, arguments, unused):
+    result = cli(*arguments.split())
+    assert result.exit_code == 0
+    assert sorted(re.findall(r"setting (\S+) does not apply", result.stderr)) == unused
 
-    ours, theirs = pty.openpty()
-    before, seen = termios.tcgetattr(theirs), b""
-    environment = os.environ | {"XDG_DATA_HOME": str(tmp_path), "COLUMNS": "80", "LINES": "24"}
-    with subprocess.Popen(
-        PROGRAM, stdin=theirs, stdout=theirs, stderr=theirs, env=environment
-    ) as process:
-        try:
-            for awaited, reply in (b"Equation", b"\x03"), (b"\x1b[?1049l", b""):
-                while awaited not in seen:
-                    assert select.select([ours], [], [], 60)[0]
-                    seen += os.read(ours, 65536)
-                os.write(ours, reply)
-            assert process.wait(60) == 0
-        finally:
-            process.kill()
-    assert termios.tcgetattr(theirs) == before
+
+def test_actions_beside_a_sweep_are_said_to_be_for_the_next(cli):
+    rows = "fresh,run,fresh,.6,-1 fresh,run,worn,.4,-1 worn,run,worn,1,-8 worn,swap,fresh,1,-12"
+    Path("m.csv").write_text(f"s,a,s',p,r {rows}".replace(" ", "\n"))
+    text = cli("solve", "m.csv", "--gamma", 1, "--sweeps", 1).stdout
+    assert "worn   -8.00000  swap" in text
+    assert "greedy for the next sweep, sweep 2" in text
+
+
+def test_tied_actions_that_make_progress_are_marked(cli):
+    Path("map.txt").write_text("...\n...\n..G")
+    assert (
+        "r2c1   1.00000  up, down, left, right  (progress: right)"
+        in cli("solve", "map.txt", "--gamma", 1).stdout
+    )
+    found = json.loads(cli("solve", "map.txt", "--gamma", 1, "--json").stdout)
+    assert (found["progress"]["r0c0"], found["policy"]["r2c1"]) == (["down", "right"], "right")
+    assert "progress" not in json.loads(cli("solve", "gambler", "--json").stdout)

@@ -6,17 +6,20 @@ import re
 import shutil
 import sys
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from bellman_tui.cli import plumbing
-from bellman_tui.cli.plumbing import opened, print_json, progress_bar
-from bellman_tui.model.errors import InputError, within
+from bellman_tui.cli.plumbing import loaded, print_json, progress_bar, say_notes
+from bellman_tui.model.errors import InputError, printable, within
 
 if TYPE_CHECKING:
     from bellman_tui.api import Solution
+    from bellman_tui.model.scenario import Scenario
+    from bellman_tui.teach.typed import Given
 
 FIRST_SCENARIO = "exits-4x3"
 
@@ -52,10 +55,17 @@ def open_app(
     """Open the app (the default)."""
     gc.disable()  # collecting while importing costs a tenth of the start-up; the app turns it on
     click.get_current_context().call_on_close(gc.enable)
-    loaded = opened(scenario, say=False, **chosen)
+    from bellman_tui.api import prepared
+
+    ready = prepared(_loaded(scenario, chosen), **chosen)
     from bellman_tui.ui.app import run
 
-    run(loaded, lesson=lesson, dark=not light, ascii_only=ascii_only)
+    run(ready, lesson=lesson, dark=not light, ascii_only=ascii_only)
+
+
+def _loaded(source: str, chosen: dict[str, Any]) -> "Scenario":
+    """Open the scenario. What is left in `chosen` are the settings."""
+    return loaded(source, chosen.pop("assignments"), chosen["encoding"])
 
 
 @main.command("list")
@@ -73,13 +83,12 @@ def list_scenarios() -> None:
         )
 
 
-def _print(solution: "Solution", json_: bool, **extra: object) -> None:
-    from bellman_tui.render.report import value_table
-
+def _print(solution: "Solution", json_: bool) -> None:
     if json_:
-        print_json({"gamma": solution.frame.settings.gamma, **extra, **solution.to_json()})
+        print_json(solution.to_json())
     else:
-        click.echo(f"{solution.summary}\n\n{value_table(solution, solution.digits)}")
+        click.echo(f"{solution.summary}\n\n{solution.as_text()}")
+    say_notes(*solution.frame.scenario.remarks, *solution.unused)
 
 
 @main.command()
@@ -95,7 +104,7 @@ def _print(solution: "Solution", json_: bool, **extra: object) -> None:
 @click.option(
     "--evaluation", metavar="exact|theta|K", help="How policy iteration evaluates (exact)."
 )
-@click.option("--tolerance", type=float, default=1e-6, help="The largest error allowed (1e-6).")
+@click.option("--tolerance", type=float, help="The largest error allowed (1e-6).")
 @plumbing.exact
 @plumbing.as_json
 @click.option("--csv", type=click.Choice(["values", "policy", "model"]), help="Print this as CSV.")
@@ -106,13 +115,14 @@ def solve(scenario: str, json_: bool, csv: str | None, **chosen: Any) -> None:
 
     if csv and (json_ or chosen["exact"]):
         raise InputError("--csv prints decimals alone; leave out --json and --exact")
-    how = {key: chosen.pop(key) for key in ("sweeps", "method", "evaluation", "tolerance", "exact")}
     with progress_bar():
-        solution = api.solve(opened(scenario, **chosen), **how)
+        solution = api.solve(_loaded(scenario, chosen), **chosen)
     if csv:
         click.echo(CSV[csv](solution), nl=False)
+        on_actions = solution.notes if csv == "policy" and not solution.backup.policy else ()
+        say_notes(*solution.frame.scenario.remarks, *solution.unused, *on_actions)
     else:
-        _print(solution, json_, **({"rounds": solution.rounds} if solution.rounds else {}))
+        _print(solution, json_)
 
 
 @main.command()
@@ -136,31 +146,36 @@ def explain(
     from bellman_tui.render.scene import Scene
     from bellman_tui.render.worked import WORKED
     from bellman_tui.workbench.bench import Bench
+    from bellman_tui.workbench.unused import unused_settings
 
     sweeps, exact, digits, split = map(chosen.pop, ("sweeps", "exact", "digits", "expected_reward"))
-    loaded = opened(scenario, method="sweeps", **chosen)
-    bench, mdp = Bench(loaded), loaded.mdp
+    ready = api.prepared(_loaded(scenario, chosen), method="sweeps", **chosen)
+    bench, mdp = Bench(ready), ready.mdp
+    unused = unused_settings(chosen, bench.frame, direct=sweeps is None)
     bench.select(mdp.states.index(state))
     if action is not None:
         bench.cursor = (mdp.action_place(bench.state, action),)
     bench.display.form, bench.display.split = form or ("v-v" if action is None else "q-v"), split
-    bench.display.digits = loaded.digits if digits is None else digits
+    bench.display.digits = ready.digits if digits is None else digits
     with progress_bar():
-        bench.do(lambda _: api.solve(loaded, sweeps=sweeps, exact=exact).frame)
+        bench.do(lambda _: api.solve(ready, sweeps=sweeps, exact=exact).frame)
     click.echo(WORKED[style][1](Scene(bench)), nl=False)
+    say_notes(*ready.remarks, *unused)
 
 
 @main.command()
 @click.argument("scenario")
 @plumbing.parameters
 @plumbing.as_json
-def gammas(scenario: str, assignments: tuple[str, ...], json_: bool) -> None:
+def gammas(scenario: str, json_: bool, **chosen: Any) -> None:
     """List the discounts at which the best actions change."""
     from bellman_tui.workbench.discounts import describe, switches
 
-    mdp = opened(scenario, assignments, gamma=0).mdp
+    ready = _loaded(scenario, chosen)
+    mdp = ready.mdp
     with progress_bar():
         found = switches(mdp)
+    say_notes(*ready.notes)
     if json_:
         print_json(
             {
@@ -192,15 +207,9 @@ def learn(scenario: str, method: str, episodes: int | None, json_: bool, **chose
     from bellman_tui import api
 
     with progress_bar():
-        fixed = {key: chosen[key] for key in ("backup", "table")}
-        solution = api.learn(opened(scenario, **chosen), method, episodes=episodes, **fixed)
-    learner, weights = solution.frame.learner, solution.frame.weights
-    extra: dict[str, object] = (
-        {"episodes": len(learner.episodes), "moves": learner.moves} if learner else {}
-    )
-    _print(
-        solution, json_, **extra, **({} if weights is None else {"weights": weights[-1].tolist()})
-    )
+        solution = api.learn(_loaded(scenario, chosen), method, episodes=episodes, **chosen)
+    _print(solution, json_)
+    weights = solution.frame.weights
     if weights is not None and not json_:
         click.echo("\nweights: " + ", ".join(f"{weight:.5f}" for weight in weights[-1]))
 
@@ -217,20 +226,18 @@ def check(scenario: str, values: str, sweeps: int | None, json_: bool, **chosen:
     VALUES is a state,value file, a file with a grid of numbers, - for standard input, or pairs
     such as r0c0=0.53.
     """
-    from bellman_tui.formats.files import read_text
+    from bellman_tui.api import prepared
     from bellman_tui.teach import verdict
     from bellman_tui.teach.diagnosis import diagnose
-    from bellman_tui.teach.typed import read_given
     from bellman_tui.workbench.setting_up import start
+    from bellman_tui.workbench.unused import unused_settings
 
-    loaded = opened(scenario, method="sweeps", **chosen)
-    inline = not os.path.exists(values) and bool(re.search(r"[=:]|[\df][\s;,]+-?[\d.i]", values))
-    with within("VALUES" if inline else values):
-        text = sys.stdin.read() if values == "-" else values if inline else read_text(Path(values))
-        given = read_given(text, loaded)
+    ready = prepared(_loaded(scenario, chosen), method="sweeps", **chosen)
+    given, frame = _given(values, ready, chosen["encoding"]), start(ready)
     with progress_bar():
-        found = diagnose(verdict.calculation_of(start(loaded), sweeps), given)
-    lines = verdict.explain(found, loaded.digits)
+        found = diagnose(verdict.calculation_of(frame, sweeps), given)
+    lines = verdict.explain(found, ready.digits)
+    say_notes(*ready.remarks, *unused_settings(chosen, frame))
     if json_:
         print_json(
             {
@@ -244,19 +251,37 @@ def check(scenario: str, values: str, sweeps: int | None, json_: bool, **chosen:
         click.echo("\n".join(lines))
 
 
+def _given(values: str, scenario: "Scenario", encoding: str | None) -> "Given":
+    """The learner's numbers: from standard input, the argument itself, or a file."""
+    from bellman_tui.formats.files import decode, reading
+    from bellman_tui.teach.answers import read_given
+
+    if values == "-":
+        with within("standard input"):
+            return read_given(decode(sys.stdin.buffer, encoding).text, scenario)
+    if not os.path.exists(values) and re.search(r"[=:]|[\df][\s;,]+[-−+\d.i#]", values):
+        with within("VALUES"):
+            return read_given(values, scenario)
+    with reading(values, encoding) as file:
+        return read_given(file.text, scenario)
+
+
 @main.command()
 @click.argument("file", type=Path, default="scenario.toml")
 @click.option("--from", "source", metavar="SCENARIO", help="Copy this scenario.")
 @click.option("--graph", is_flag=True, help="Start with a graph instead of a grid.")
 @plumbing.parameters
-def new(file: Path, source: str | None, graph: bool, assignments: tuple[str, ...]) -> None:
+def new(file: Path, source: str | None, graph: bool, **chosen: Any) -> None:
     """Write a commented scenario file to start from."""
     from bellman_tui.formats.load import starter
     from bellman_tui.formats.save import save
 
     if source and graph:
         raise InputError("choose one of --from and --graph")
-    scenario = opened(source, assignments) if source else starter("graph" if graph else "grid")
+    if chosen["assignments"] and not source:
+        raise InputError("--set changes the scenario of --from; give that too")
+    scenario = _loaded(source, chosen) if source else starter("graph" if graph else "grid")
     file = file if file.suffix else file.with_suffix(".toml")
-    save(scenario, file)
-    click.echo(f"Wrote {file}. Open it with: bellman-tui {file}")
+    save(replace(scenario, overridden={}), file)  # here the parameters are meant for the file
+    click.echo(printable(f"Wrote {file}. Open it with: bellman-tui {file}"))
+    say_notes(*scenario.remarks)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from bellman_tui.model.errors import InputError
+from bellman_tui.model.errors import InputError, printable
 from bellman_tui.model.progress import listening
 
 if TYPE_CHECKING:
@@ -49,8 +49,15 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-parameters = click.option(
-    "--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Set a scenario's parameter."
+parameters = options(
+    click.option(
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="Set a scenario's parameter, for this run.",
+    ),
+    click.option("--encoding", metavar="NAME", help="The encoding of your files, such as gbk."),
 )
 settings = options(
     click.option("--gamma", metavar="G", help="The discount, from 0 to 1."),
@@ -88,28 +95,21 @@ as_json = click.option("--json", "json_", is_flag=True, help="Print JSON.")
 exact = click.option("--exact", is_flag=True, help="Work in fractions (small models).")
 
 
-def opened(
-    source: str, assignments: tuple[str, ...], say: bool = True, **chosen: Any
-) -> "Scenario":
-    """Load the scenario with its settings, and say on standard error what had to be assumed."""
-    from bellman_tui.api import prepared
+def loaded(source: str, assignments: tuple[str, ...], encoding: str | None) -> "Scenario":
     from bellman_tui.formats.load import load
 
     if wrong := [text for text in assignments if "=" not in text]:
         raise InputError(f"--set takes NAME=VALUE, not '{wrong[0]}'")
     values = {name.strip(): value for name, value in (text.split("=", 1) for text in assignments)}
-    scenario = prepared(load(source, **values), **chosen)
-    if say:  # only once the command has worked, so that a failure is one message
-        context = click.get_current_context()
-        context.with_resource(_afterwards(scenario.remarks))
-    return scenario
+    if "encoding" in values:
+        raise InputError("the encoding is not a parameter; give it with --encoding")
+    return load(source, encoding=encoding, **values)
 
 
-@contextmanager
-def _afterwards(remarks: tuple[str, ...]) -> Iterator[None]:
-    yield
-    for remark in remarks:
-        click.echo(f"note: {remark}", err=True)
+def say_notes(*notes: str) -> None:
+    """On standard error. Call it once the command has worked, so that a failure is one message."""
+    for note in notes:
+        click.echo(f"note: {printable(note)}", err=True)
 
 
 @contextmanager

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, greedy, tied_for_best
-from bellman_tui.model.numbers import Array, Number
+from bellman_tui.engine.backup import Backup, Estimate
+from bellman_tui.engine.decisions import Decisions, decide
+from bellman_tui.model.numbers import Array, Number, spelt_fraction
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,6 @@ class Answer:
 
     backup: Backup
     estimate: Estimate
-    choice: Array | None = None  # at γ = 1, where not every greedy policy earns the values
 
     @cached_property
     def states(self) -> list[str]:
@@ -39,12 +39,8 @@ class Answer:
         return self.estimate.q(self.backup, self.backup.mdp.whole)
 
     @cached_property
-    def _tied(self) -> Array:
-        return tied_for_best(self._q, self.backup.mdp.whole, self.estimate.error)
-
-    @cached_property
-    def chosen_pairs(self) -> Array:
-        return greedy(self.backup.mdp, self._q) if self.choice is None else self.choice
+    def decisions(self) -> Decisions:
+        return decide(self.backup, self.estimate)
 
     def _spread(self, of_pairs: Array, missing: object) -> Array:
         mdp = self.backup.mdp
@@ -60,12 +56,13 @@ class Answer:
     @cached_property
     def best_array(self) -> Array:
         """(states, actions), true for every action that ties for best."""
-        return self._spread(self._tied, False)
+        return self._spread(self.decisions.best, False)
 
     @cached_property
     def policy_array(self) -> Array:
         """The column of one greedy action for each state, or -1 in a terminal state."""
-        return np.where(self.chosen_pairs >= 0, self.backup.mdp.action[self.chosen_pairs], -1)
+        choice = self.decisions.choice
+        return np.where(choice >= 0, self.backup.mdp.action[choice], -1)
 
     def _by_state(self) -> list[tuple[str, int, int]]:
         first = self.backup.mdp.first_pair.tolist()
@@ -86,23 +83,36 @@ class Answer:
         names, q = self._pair_names, self._q.tolist()
         return {s: dict(zip(names[a:b], q[a:b], strict=True)) for s, a, b in self._by_state()}
 
-    def best_names(self, most: int | None = None) -> list[list[str]]:
-        """The tied best actions of each state, or of the first `most`."""
+    def action_names(self, pairs: Array, most: int | None = None) -> list[list[str]]:
+        """For each state, or the first `most`, the names of its actions in this mask."""
         mdp = self.backup.mdp
         first = mdp.first_pair[: None if most is None else most + 1]
-        tied = np.flatnonzero(self._tied[: first[-1]])
-        names = list(map(self.actions.__getitem__, mdp.action[tied].tolist()))
-        return [names[a:b] for a, b in pairwise(tied.searchsorted(first).tolist())]
+        chosen = np.flatnonzero(pairs[: first[-1]])
+        names = list(map(self.actions.__getitem__, mdp.action[chosen].tolist()))
+        return [names[a:b] for a, b in pairwise(chosen.searchsorted(first).tolist())]
 
     @cached_property
     def best_actions(self) -> dict[str, list[str]]:
         """{state: every action whose Q ties for best}"""
-        return dict(zip(self.states, self.best_names(), strict=True))
+        return dict(zip(self.states, self.action_names(self.decisions.best), strict=True))
+
+    @cached_property
+    def progress(self) -> dict[str, list[str]]:
+        """{state: the best actions that make progress}, where other best actions may not."""
+        if not self.decisions.onward.any():
+            return {}
+        onward = zip(self.states, self.action_names(self.decisions.onward), strict=True)
+        return {state: names for state, names in onward if names}
+
+    @cached_property
+    def too_close(self) -> list[str]:
+        """The states whose best actions only look tied: floats cannot hold the difference."""
+        return [self.states[state] for state in np.flatnonzero(self.decisions.too_close).tolist()]
 
     @cached_property
     def policy(self) -> dict[str, str]:
         """{state: one greedy action}, for each state that has any."""
-        chosen = zip(self.states, self.chosen_pairs.tolist(), strict=True)
+        chosen = zip(self.states, self.decisions.choice.tolist(), strict=True)
         return {state: self._pair_names[pair] for state, pair in chosen if pair >= 0}
 
     def to_json(self) -> dict[str, Any]:
@@ -110,12 +120,16 @@ class Answer:
         values: dict[str, Any] = self.v
         q: dict[str, Any] = self.q
         if self.backup.mdp.is_exact or not np.isfinite(np.append(self._q, self.values)).all():
-            values = {state: _spell(value) for state, value in values.items()}
-            q = {s: {action: _spell(x) for action, x in row.items()} for s, row in q.items()}
-        return {"values": values, "q": q, "best_actions": self.best_actions, "policy": self.policy}
+            values = {state: for_json(value) for state, value in values.items()}
+            q = {s: {action: for_json(x) for action, x in row.items()} for s, row in q.items()}
+        data = {"values": values, "q": q, "best_actions": self.best_actions, "policy": self.policy}
+        remarks = {"progress": self.progress, "too_close": self.too_close}
+        return data | {key: found for key, found in remarks.items() if found}
 
 
-def _spell(x: Number) -> float | str:
-    if isinstance(x, Fraction | int) or math.isinf(x):
+def for_json(x: Number) -> float | str:
+    if isinstance(x, Fraction | int):
+        return spelt_fraction(x)
+    if math.isinf(x):
         return str(x)
     return "undefined" if math.isnan(x) else x

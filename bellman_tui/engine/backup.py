@@ -5,7 +5,8 @@
     V(s) = Σ π(a|s) Q(s,a)      the expectation backup
     V(s) = max Q(s,a)           the optimality backup
 
-They work alike on floats and on Fractions.
+They work alike on floats and on Fractions. In floats, each Q has its own rounding, in proportion
+to the terms that it adds up. Two actions tie if their Q agree to that rounding.
 """
 
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bellman_tui.model.mdp import MDP, Part
-from bellman_tui.model.numbers import Array, Number, floats, magnitude, ranked, unranked
+from bellman_tui.model.numbers import ROUNDING, TINY, Array, Number, denoised, ranked, unranked
 from bellman_tui.model.policy import Policy
 from bellman_tui.model.segments import first_true
 
@@ -26,14 +27,28 @@ class Backup:
 
     @np.errstate(invalid="ignore")  # inf - inf is `undefined`
     def q_from_v(self, v: Array, part: Part) -> Array:
-        return np.asarray(part.reward + part.expect(v) * self.gamma)
+        q = np.asarray(part.reward + part.expect(v) * self.gamma)
+        return denoised(q, self.size_of_q(v, part)) if _is_worth_denoising(q, part) else q
 
     @np.errstate(invalid="ignore")
     def v_from_q(self, q: Array, part: Part) -> Array:
         if self.policy is None:
             return best(q, part)
         pi = self.policy.weights[part.pairs]
-        return part.per_state(np.where(pi > 0, pi * q, 0))
+        terms = np.where(pi > 0, pi * q, 0)
+        v = part.per_state(terms)
+        return denoised(v, part.per_state(np.abs(terms))) if _is_worth_denoising(v, part) else v
+
+    @np.errstate(invalid="ignore")
+    def size_of_q(self, v: Array, part: Part) -> Array:
+        """What each Q would be if none of its terms were negative."""
+        size = self.mdp.reward_size[part.pairs] + part.expect(v, absolute=True) * self.gamma
+        return np.asarray(size)
+
+
+def _is_worth_denoising(values: Array, part: Part) -> bool:
+    """Fractions have no noise, and a sweep of a large model would take twice as long."""
+    return values.dtype != object and not part.repeated
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +57,9 @@ class Estimate:
 
     kind: str  # "v" or "q"
     table: Array
-    error: float = 0.0  # how far a solver's table may be from the true values
+    # Only the solver's tables have these two.
+    rounding: Array | None = None  # that has built up in each state's value
+    choice: Array | None = None  # a pair for each state: an optimal policy that earns the values
 
     def v(self, backup: Backup, states: Array | None = None) -> Array:
         """V of these states, or of all."""
@@ -58,10 +75,24 @@ class Estimate:
     def q(self, backup: Backup, part: Part) -> Array:
         return self.table[part.pairs] if self.kind == "q" else backup.q_from_v(self.table, part)
 
-    @staticmethod
-    def of(kind: str, backup: Backup, v: Array, error: float = 0.0) -> "Estimate":
-        """The table of this kind that goes with the state values `v`."""
-        return Estimate(kind, v if kind == "v" else backup.q_from_v(v, backup.mdp.whole), error)
+    def margin(self, backup: Backup, part: Part) -> Array:
+        """How far rounding may have moved each Q."""
+        if self.table.dtype == object:
+            return np.zeros(len(part.reward), int)
+        if self.kind == "q":
+            size = np.abs(self.table[part.pairs])
+        else:
+            size = backup.size_of_q(self.table, part)
+        margin = ROUNDING * size + TINY
+        if self.rounding is not None:
+            margin += backup.gamma * part.expect(self.rounding)
+        return np.where(np.isfinite(margin), margin, 0)
+
+    def ties(self, backup: Backup, part: Part) -> Array:
+        """Which pairs are best in their state: no other's Q is surely larger."""
+        q, margin = ranked(self.q(backup, part)), self.margin(backup, part)
+        surely_reached = part.per_state(q - margin, np.maximum)
+        return np.asarray(q + margin >= np.repeat(surely_reached, np.diff(part.first_pair)))
 
 
 def best(q: Array, part: Part) -> Array:
@@ -71,21 +102,7 @@ def best(q: Array, part: Part) -> Array:
     return top if ranks is q else unranked(top)
 
 
-def tied_for_best(q: Array, part: Part, error: float = 0.0) -> Array:
-    """Which pairs are best in their state, allowing for rounding and for an error in V."""
-    ranks = ranked(q)
-    least = best(ranks, part)
-    if q.dtype != object:
-        size = np.abs(np.where(np.abs(least) < 1e300, least, 0))
-        least = least - (1e-11 * size + 1e-15 * magnitude(part.reward) + 2 * error)
-    return np.asarray(ranks >= np.repeat(least, np.diff(part.first_pair)))
-
-
-def greedy(mdp: MDP, q: Array, current: Array | None = None, error: float = 0.0) -> Array:
-    """A best pair for each state (-1 if terminal), keeping the `current` one on a tie."""
+def greedy(mdp: MDP, q: Array) -> Array:
+    """The first pair with the largest Q in each state, or -1 if it is terminal."""
     top = np.repeat(best(ranked(q), mdp.whole), np.diff(mdp.whole.first_pair))
-    choice = first_true(ranked(q) == top, mdp.first_pair)
-    if current is None:
-        return choice
-    keep = (current >= 0) & tied_for_best(floats(q), mdp.whole, error)[current]
-    return np.where(keep, current, choice)
+    return first_true(ranked(q) == top, mdp.first_pair)

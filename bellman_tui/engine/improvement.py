@@ -1,64 +1,108 @@
 """Policy improvement: act greedily on the current values."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, best, greedy, tied_for_best
-from bellman_tui.engine.truth import TOLERANCE, allowed_error, truth
-from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array, distance, floats, magnitude, ranked
+from bellman_tui.engine.backup import Backup, Estimate, best
+from bellman_tui.engine.decisions import decide
+from bellman_tui.engine.truth import allowed_error, truth
+from bellman_tui.model.numbers import Array, floats, gaps, ranked
 from bellman_tui.model.policy import Policy
+from bellman_tui.model.segments import first_true
 
 
 class Improvement(NamedTuple):
+    """One round of policy improvement."""
+
     before: Policy
     after: Policy
-    changed: Array  # the states whose action changed
+    changed: Array  # the states whose action changed for a better one
     q: Array  # the values that were compared
-    by_loops: bool  # no Q was better, but the model's loops showed a better policy
-    proven: bool  # nothing changed, and the values are within the tolerance of the optimum
-    bound: float = 0  # on the distance to the optimum, from the residual
+    by_loops: bool = False  # no Q was better, but over many moves another policy earns more
+    optimum: Estimate | None = None  # the policy's true values, once it is proven optimal
+
+    @property
+    def proven(self) -> bool:
+        return self.optimum is not None
 
 
-def improve(
-    mdp: MDP, gamma: float, policy: Policy, estimate: Estimate, solved: bool
-) -> Improvement:
-    """`solved` says that the estimate is this policy's true value."""
-    backup = Backup(mdp, gamma, policy)
-    q, v = estimate.q(backup, mdp.whole), estimate.v(backup)
+def improve(backup: Backup, estimate: Estimate, solved: bool) -> Improvement:
+    """Improve the backup's policy. `solved` says that the estimate is that policy's true value."""
+    mdp, policy = backup.mdp, backup.policy
+    assert policy
+    q, ties = estimate.q(backup, mdp.whole), estimate.ties(backup, mdp.whole)
     # A state keeps its action on a tie; otherwise two equal actions could swap for ever.
-    worse = (policy.weights > 0) & ~tied_for_best(q, mdp.whole, estimate.error)
-    changes = np.bincount(mdp.pair_state[worse], minlength=mdp.size) > 0
-    choice, by_loops, proven = greedy(mdp, q), False, False
-    bound = 0.0
-    if not changes.any():
-        allowed = allowed_error(TOLERANCE, magnitude(v), mdp)
-        if gamma < 1:
-            residual = distance(best(backup.q_from_v(v, mdp.whole), mdp.whole), v[mdp.live])
-            bound = residual / (1 - gamma)
-            proven = solved or bound <= allowed
-        elif solved or distance(v, truth(backup).values) <= 1e-12 * magnitude(v):
-            changes, choice = _better_loops(mdp, v)
-            by_loops, proven = bool(changes.any()), not changes.any()
-    changed = np.flatnonzero(changes)
-    if not len(changed):
-        return Improvement(policy, policy, changed, q, False, proven, bound)
-    weights = np.where(changes[mdp.pair_state], 0.0, policy.weights)
-    weights[choice[changed]] = 1
-    return Improvement(policy, Policy("improved", weights), changed, q, by_loops, False)
+    changed = np.unique(mdp.pair_state[(policy.weights > 0) & ~ties])
+    if len(changed):
+        after = _switched(backup, changed, first_true(ties, mdp.first_pair))
+        return Improvement(policy, after, changed, q)
+    if solved:
+        return _conclude(backup, estimate, q)
+    if _has_converged(backup, estimate):  # a last check, on values that cannot hide a better Q
+        return improve(backup, truth(backup).estimate(estimate.kind), solved=True)
+    return Improvement(policy, policy, changed, q)
 
 
-def _better_loops(mdp: MDP, v: Array) -> tuple[Array, Array]:
-    """At γ = 1, the states that should leave a losing loop or enter a better one, and how.
+def _has_converged(backup: Backup, estimate: Estimate) -> bool:
+    """Whether more sweeps of this stable policy would change nothing that matters."""
+    mdp, v = backup.mdp, estimate.v(backup)
+    if backup.gamma == 1:
+        return bool((gaps(v, truth(backup).values) <= allowed_error(floats(v)) / 1e3).all())
+    residual = gaps(best(backup.q_from_v(v, mdp.whole), mdp.whole), v[mdp.live])
+    return bool((residual / (1 - backup.gamma) <= allowed_error(floats(v[mdp.live]))).all())
 
-    One backup cannot see this: inside a losing loop every Q is -inf, and an action that waits
-    for free has the Q of the state itself.
+
+def _conclude(backup: Backup, estimate: Estimate, q: Array) -> Improvement:
+    """No Q is better by the policy's true values. Unless a tie hides something, it is optimal."""
+    mdp, policy = backup.mdp, backup.policy
+    assert policy
+    choice = policy.choice(mdp)
+    if _ties_can_mislead(backup, estimate):
+        v, found = estimate.v(backup), truth(replace(backup, policy=None))
+        short = ranked(v) < ranked(found.values)
+        if not mdp.is_exact:
+            short &= gaps(v, found.values) > 4 * (found.error + truth(backup).error)
+        way = decide(found.backup, found.estimate()).choice
+        if short.any() and _matters(backup, v, found.values):
+            changed = np.flatnonzero(short)
+            return Improvement(policy, _switched(backup, changed, way), changed, q, by_loops=True)
+        choice = choice if policy.is_deterministic else way  # one of a mixture might never end
+    decisions = decide(backup, replace(estimate, choice=choice))
+    astray = (policy.weights > 0) & decisions.too_close[mdp.pair_state]
+    astray[decisions.choice[mdp.live]] = False
+    after = _switched(backup, np.unique(mdp.pair_state[astray]), decisions.choice)
+    optimum = replace(estimate, choice=decisions.choice)
+    return Improvement(policy, after, np.zeros(0, int), q, optimum=optimum)
+
+
+def _ties_can_mislead(backup: Backup, estimate: Estimate) -> bool:
+    """Whether actions that tie could still differ by more than is allowed, over many moves.
+
+    At γ = 1, inside a losing loop every Q is -inf, and an action that waits for free has the Q
+    of the state itself. Near γ = 1, a difference that rounding hides is earned at every move.
     """
-    from bellman_tui.engine.solver.undiscounted import outlook
+    if backup.gamma == 1:
+        return True
+    mdp = backup.mdp
+    loss = 2 * estimate.margin(backup, mdp.whole) / (1 - backup.gamma)
+    allowed = allowed_error(floats(estimate.v(backup)))[mdp.pair_state]
+    return bool((estimate.ties(backup, mdp.whole) & (loss > allowed / 10)).any())
 
-    view, v = outlook(mdp), floats(v)
-    leaves = ranked(np.where(np.isfinite(v), 0, v)) < ranked(view.limit)
-    if leaves.any():
-        return leaves, view.choice
-    return (view.rest >= 0) & (v < -1e-12 * max(magnitude(v), mdp.reward_scale)), view.rest
+
+def _matters(backup: Backup, v: Array, optimal: Array) -> bool:
+    if backup.mdp.is_exact:
+        return True
+    size = np.where(np.isfinite(optimal), optimal, 0)
+    return bool((gaps(v, optimal) > allowed_error(size) / 10).any())
+
+
+def _switched(backup: Backup, states: Array, choice: Array) -> Policy:
+    """The backup's policy, but taking the pair of `choice` in these states."""
+    assert backup.policy
+    if not len(states):
+        return backup.policy
+    weights = np.where(np.isin(backup.mdp.pair_state, states), 0.0, floats(backup.policy.weights))
+    weights[choice[states]] = 1
+    return Policy("improved", weights)

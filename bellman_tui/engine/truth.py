@@ -3,8 +3,10 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from bellman_tui.engine.backup import Backup
-from bellman_tui.model.mdp import MDP
+from bellman_tui.model.numbers import Array
 
 if TYPE_CHECKING:
     from bellman_tui.engine.solver.solve import Truth
@@ -12,10 +14,9 @@ if TYPE_CHECKING:
 TOLERANCE = 1e-6
 
 
-def allowed_error(tolerance: float, largest: float, mdp: MDP) -> float:
-    """The tolerance, eased if the `largest` value is huge, and tightened if everything is tiny."""
-    scale = max(largest, mdp.reward_scale or 1)
-    return max(tolerance * min(1, scale), min(1e-9, tolerance / 1000) * largest)
+def allowed_error(v: Array | float, tolerance: float = TOLERANCE) -> Array:
+    """How wrong each of these values may be: the tolerance, eased only if that value is huge."""
+    return np.asarray(np.maximum(tolerance, min(1e-9, tolerance / 1000) * np.abs(v)))
 
 
 def truth(backup: Backup, tolerance: float = TOLERANCE) -> "Truth":

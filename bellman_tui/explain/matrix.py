@@ -1,14 +1,15 @@
 """The Bellman equation of a policy as a linear system, x = R + γPx, one row at a time."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, greedy
+from bellman_tui.engine.backup import Backup, Estimate
+from bellman_tui.engine.decisions import decide
 from bellman_tui.engine.truth import truth
-from bellman_tui.model.numbers import Array, Number, best_place
+from bellman_tui.model.numbers import Array, Number, best_place, summed
 from bellman_tui.model.policy import Policy, deterministic
 
 
@@ -27,6 +28,7 @@ class System:
     backup: Backup
     estimate: Estimate
     kind: str
+    choice: Array | None = field(default=None, compare=False)  # where not every tied action will do
 
     @property
     def size(self) -> int:
@@ -51,23 +53,25 @@ class System:
         pairs, policy = self.backup.mdp.pairs(state), self.backup.policy
         if policy or not pairs:
             return [(k, policy.weights[k]) for k in pairs if policy and policy.weights[k] > 0]
+        if self.choice is not None:
+            return [(int(self.choice[state]), 1)]
         q = self.estimate.q(self.backup, self.backup.mdp.part([state]))
         return [(pairs[best_place(q)], 1)]
 
     def row(self, index: int) -> Row:
         mdp = self.backup.mdp
-        reward: Number = 0
+        rewards = [mdp.zeros(0)]
         states: dict[int, Number] = defaultdict(int)
         for pair, pi in self._actions(index) if self.kind == "v" else [(index, 1)]:
             where = slice(*mdp.first_outcome[pair : pair + 2])
             p, after = mdp.probability[where] * pi, mdp.next_state[where]
-            reward += (p * mdp.reward[where]).sum()
+            rewards.append(p * mdp.reward[where])
             counts = ~mdp.ends[where] | mdp.terminal[after]
             for state, chance in zip(after[counts].tolist(), p[counts].tolist(), strict=True):
                 states[state] += chance
         if self.kind == "q":
             states = {k: p * pi for state, p in states.items() for k, pi in self._actions(state)}
-        return Row(reward, dict(sorted(states.items())))
+        return Row(summed(np.concatenate(rewards)), dict(sorted(states.items())))
 
 
 def direct_solution(system: System) -> Estimate:
@@ -75,8 +79,6 @@ def direct_solution(system: System) -> Estimate:
     backup, mdp = system.backup, system.backup.mdp
     policy: Policy | None = backup.policy
     if policy is None:
-        policy = deterministic(mdp, "greedy", greedy(mdp, system.estimate.q(backup, mdp.whole)))
+        policy = deterministic(mdp, "greedy", decide(backup, system.estimate).choice)
         policy = policy.exact if mdp.is_exact else policy
-    backup = Backup(mdp, backup.gamma, policy)
-    found = truth(backup)
-    return Estimate.of(system.kind, backup, found.values, found.error)
+    return truth(Backup(mdp, backup.gamma, policy)).estimate(system.kind)

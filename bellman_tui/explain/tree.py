@@ -12,8 +12,8 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
-from bellman_tui.model.numbers import Array, Number, best_place, floats, ranked
+from bellman_tui.engine.backup import Backup, Estimate
+from bellman_tui.model.numbers import Array, Number, best_place, denoised, floats, ranked, summed
 
 Key = tuple[int, ...]
 REST = -1  # the last item of the key of a node that stands for several
@@ -128,7 +128,7 @@ def _most_important(score: Array, wanted: list[int], room: int) -> list[int]:
 
 @np.errstate(invalid="ignore")
 def _rest(parent: Node, weights: Array | None, terms: Array, count: int) -> Branch:
-    term = terms[best_place(terms)] if weights is None else terms.sum()
+    term = terms[best_place(terms)] if weights is None else summed(terms)
     node = Node((*parent.key, REST), f"{count} more", term, parent.state, count=count)
     return Branch(node, None if weights is None else weights.sum(), None, term)
 
@@ -231,9 +231,10 @@ class _Grower:
         """V(s) over its actions. At depth 1 their Q come from the table."""
         mdp, backup, pairs = self.mdp, self.backup, self.mdp.pairs(state)
         part = mdp.part([state])
-        q = backup.q_from_v(self.v, part) if depth == 2 else self.estimate.q(backup, part)
+        leaves = replace(self.estimate, kind="v", table=self.v) if depth == 2 else self.estimate
+        q = leaves.q(backup, part)
         pi = backup.policy.weights[pairs] if backup.policy else None
-        tied, sizes = tied_for_best(q, part, self.estimate.error), np.diff(part.first_outcome)
+        tied, sizes = leaves.ties(backup, part), np.diff(part.first_outcome)
         plan = self._plan(key, q if pi is None else pi, sizes if depth == 2 else None)
         nodes = []
         for i, expand in plan:
@@ -271,15 +272,15 @@ class _Grower:
             nodes.append(
                 Node((*key, i), name, v[i], state, int(sizes[i]) * (depth - 1), fresh=fresh)
             )
-        reward = (p * r).sum()
+        reward = summed(p * r)
         node = Node(
             key,
             mdp.action_name(pair),
-            reward + (p * v).sum() * gamma,
+            summed(np.append(p * r, p * v * gamma)),
             int(mdp.pair_state[pair]),
             len(p),
             reward if self.split else None,
         )
         if self.split:
             return self._attach(node, nodes, p, None, p * v)
-        return self._attach(node, nodes, p, r, p * (r + v * gamma))
+        return self._attach(node, nodes, p, r, p * denoised(r + v * gamma, abs(r)))

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from bellman_tui.formats.graph import from_graph
-from bellman_tui.formats.grid import from_grid
+from bellman_tui.formats.grid import WALL, from_grid
 from bellman_tui.formats.schema import Document, LinearSpec, read
 from bellman_tui.model.errors import Faults, InputError
-from bellman_tui.model.names import check_text
+from bellman_tui.model.names import check_text, parse_cell
 from bellman_tui.model.numbers import Number, rational
-from bellman_tui.model.policy import Policy, from_rules
+from bellman_tui.model.policy import Policy, from_rules, uniform
 from bellman_tui.model.scenario import Linear, Scenario, starting_values
 from bellman_tui.model.settings import DIGITS, Settings
 
@@ -44,24 +44,28 @@ def from_document(data: Mapping[str, Any], title: str = "Untitled") -> Scenario:
     else:
         raise InputError(*faults, "a scenario needs either a [grid] or a [graph] section")
 
-    mdp = scenario.mdp
+    mdp, unused = scenario.mdp, _Unused(scenario)
     extras: dict[str, Any] = {"policies": {}, **words}
     for name, rules in spec.policies.items():
         with faults.at(f"policies.{name}"):
             check_text(name)
-            extras["policies"][name] = from_rules(mdp, name, rules)
+            extras["policies"][name] = from_rules(mdp, name, unused.usable_rules(rules))
     if settings.policy not in spec.policies:
         with faults.at("settings"):
             replace(scenario, policies=extras["policies"]).policy(settings.policy)
-    with faults.at("settings: select"):
-        extras["selected"] = None if select is None else mdp.states.index(str(select))
-    with faults.at("initial"):
-        extras["initial"] = None if spec.initial is None else starting_values(mdp, spec.initial)
+    if select is not None and not unused.is_wall(str(select)):
+        with faults.at("settings: select"):
+            extras["selected"] = mdp.states.index(str(select))
+    if spec.initial is not None:
+        with faults.at("initial"):
+            extras["initial"] = starting_values(mdp, unused.usable_values(spec.initial))
     with faults.at("labels"):
-        extras["labels"] = {mdp.states.index(name): label for name, label in spec.labels.items()}
+        labels = unused.off_walls(spec.labels)
+        extras["labels"] = {mdp.states.index(name): label for name, label in labels.items()}
     if spec.linear is not None:
         with faults.at("linear"):
-            extras["linear"] = _linear(scenario, spec.linear)
+            extras["linear"] = _linear(scenario, spec.linear, unused)
+    extras["notes"] = (*scenario.notes, *list(dict.fromkeys(unused.notes))[:3])
     faults.check()
     assumed = spec.gamma is None and "gamma" not in chosen
     return replace(
@@ -69,12 +73,56 @@ def from_document(data: Mapping[str, Any], title: str = "Untitled") -> Scenario:
     )
 
 
-def _linear(scenario: Scenario, raw: Mapping[str, Any]) -> Linear:
+class _Unused:
+    """Sets aside what a file says of a cell that is now a wall, or of a state that is terminal.
+
+    An edit can make it so, and the next can undo that. So the entry stays in the file, unused.
+    """
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.mdp, self.grid = scenario.mdp, scenario.grid
+        self.notes: list[str] = []
+
+    def is_wall(self, name: str) -> bool:
+        if not self.grid or self.mdp.states.find(name) is not None:
+            return False
+        cell, (rows, columns) = parse_cell(name), self.grid.cells.state_at.shape
+        if not (cell and cell[0] < rows and cell[1] < columns and self.grid.symbol(*cell) == WALL):
+            return False
+        self.notes.append(f"{name} is a wall, so what the file says of it is not used.")
+        return True
+
+    def off_walls(self, by_state: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: entry for name, entry in by_state.items() if not self.is_wall(name)}
+
+    def usable_rules(self, rules: Mapping[str, Any]) -> dict[str, Any]:
+        """A terminal cell that pays on leaving has only `exit`, whatever its rule says."""
+        usable = self.off_walls(rules)
+        for name in list(usable) if self.grid else ():
+            state = self.mdp.states.find(name)
+            pairs = () if state is None else self.mdp.pairs(state)
+            if [self.mdp.action_name(pair) for pair in pairs] == ["exit"]:
+                del usable[name]
+        return usable
+
+    def usable_values(self, initial: object) -> object:
+        if not isinstance(initial, Mapping):
+            return initial
+        usable = self.off_walls(initial)
+        for name, value in list(usable.items()):
+            state = self.mdp.states.find(name)
+            if state is not None and self.mdp.terminal[state] and value:
+                self.notes.append(f"{name} is terminal, so it starts at 0 and stays there.")
+                del usable[name]
+        return usable
+
+
+def _linear(scenario: Scenario, raw: Mapping[str, Any], unused: _Unused) -> Linear:
     faults = Faults()
     spec = read(raw, LinearSpec, "", faults)
     faults.check()
     features = np.zeros((scenario.mdp.size, len(spec.weights)))
-    for name, row in spec.features.items():
+    for name, row in unused.off_walls(spec.features).items():
         if len(row) != len(spec.weights):
             raise InputError(f"'{name}' has {len(row)} features for {len(spec.weights)} weights")
         features[scenario.mdp.states.index(name)] = row
@@ -113,6 +161,10 @@ def to_document(scenario: Scenario) -> Mapping[str, Any]:
             for after in [int(mdp.next_state[i])]
         ],
     }
+    if scenario.start_chances:
+        graph["start"] = dict(
+            zip(graph["start"], map(written, scenario.start_chances), strict=True)
+        )
     if scenario.positions is not None:
         graph["positions"] = dict(zip(names, scenario.positions.tolist(), strict=True))
     usual = asdict(Settings()) | {"gamma": scenario.settings.gamma}
@@ -134,9 +186,14 @@ def to_document(scenario: Scenario) -> Mapping[str, Any]:
 
 
 def rules_of(scenario: Scenario, policy: Policy) -> dict[str, Any]:
+    """A policy as a file holds it. The states in which it is uniform go under "*"."""
     mdp = scenario.mdp
-    rules: dict[str, dict[str, Any]] = {}
-    for pair in np.flatnonzero(policy.weights).tolist():
+    listed = np.ones(mdp.size, bool)
+    if mdp.states.find("*") is None:
+        listed = np.bincount(mdp.pair_state, policy.weights != uniform(mdp).weights, mdp.size) > 0
+    chances: dict[str, dict[str, Any]] = {}
+    for pair in np.flatnonzero((policy.weights > 0) & listed[mdp.pair_state]).tolist():
         state = mdp.states[int(mdp.pair_state[pair])]
-        rules.setdefault(state, {})[mdp.action_name(pair)] = written(policy.weights[pair])
-    return {state: next(iter(rule)) if len(rule) == 1 else rule for state, rule in rules.items()}
+        chances.setdefault(state, {})[mdp.action_name(pair)] = written(policy.weights[pair])
+    rules = {state: next(iter(rule)) if len(rule) == 1 else rule for state, rule in chances.items()}
+    return rules if listed[mdp.live].all() else rules | {"*": "uniform"}

@@ -4,11 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from bellman_tui.formats.document import from_document, to_document, written
 from bellman_tui.formats.grid import FLOOR, START, WALL, map_rows
 from bellman_tui.model.errors import InputError
+from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import parse_number
 from bellman_tui.model.scenario import Scenario
 
@@ -19,6 +21,7 @@ GRID_RULES = {
     "random": "The chance that a random action happens instead.",
     "reward_timing": "Whether a cell pays on entering or on leaving.",
 }
+_NEXT_STATE, _PROBABILITY, _REWARD = 2, 3, 4  # their places in a row of transitions
 
 
 def is_map(scenario: Scenario) -> bool:
@@ -26,43 +29,32 @@ def is_map(scenario: Scenario) -> bool:
 
 
 def _rebuilt(scenario: Scenario, data: Mapping[str, Any]) -> Scenario:
-    """Read the changed data, dropping what it says of states and actions that are gone."""
+    """Read the changed data."""
     try:
-        mdp = from_document({key: data[key] for key in ("grid", "graph") if key in data}).mdp
+        edited = from_document(completed(data), scenario.title)
     except InputError as error:  # the fault is in what was typed, not in a row of some file
         faults = (re.sub(r"^graph.transitions row \d+: ", "", each) for each in error.faults)
         raise InputError(*faults) from None
+    return replace(
+        edited,
+        document=data,
+        origin=scenario.origin,
+        overridden=scenario.overridden,
+        gamma_assumed=scenario.gamma_assumed,
+    )
 
-    def live(name: str) -> bool:
-        state = mdp.states.find(name)
-        return state is not None and not mdp.terminal[state]
 
-    def fits(name: str, rule: Any) -> bool:
-        if not live(name):
-            return name == "*"
-        actions = {mdp.action_name(pair) for pair in mdp.pairs(mdp.states.index(name))}
-        return {*(rule if isinstance(rule, dict) else [str(rule)])} <= actions
-
-    data = dict(data)
-    for name, rules in data.get("policies", {}).items():
-        kept = {state: rule for state, rule in rules.items() if fits(state, rule)}
-        if "*" not in kept and any(
-            len(mdp.pairs(i)) > 1 and state not in kept for i, state in enumerate(mdp.states)
-        ):
-            kept["*"] = "uniform"
-        data["policies"] = data["policies"] | {name: kept}
-    if isinstance(data.get("initial"), dict):
-        data["initial"] = {state: value for state, value in data["initial"].items() if live(state)}
-    if "labels" in data:
-        labels = data["labels"].items()
-        data["labels"] = {s: label for s, label in labels if mdp.states.find(s) is not None}
-    select = data.get("settings", {}).get("select")
-    if select is not None and mdp.states.find(str(select)) is None:
-        data["settings"] = {
-            key: value for key, value in data["settings"].items() if key != "select"
-        }
-    edited = from_document(data, scenario.title)
-    return replace(edited, origin=scenario.origin, gamma_assumed=scenario.gamma_assumed)
+def completed(data: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The data, with each policy made uniform in any state that an edit has added."""
+    if all("*" in rules for rules in data.get("policies", {}).values()):
+        return data
+    mdp = from_document({key: data[key] for key in ("grid", "graph") if key in data}).mdp
+    deciding = {name for state, name in enumerate(mdp.states) if len(mdp.pairs(state)) > 1}
+    policies = {
+        name: rules if "*" in rules or deciding <= rules.keys() else rules | {"*": "uniform"}
+        for name, rules in data["policies"].items()
+    }
+    return {**data, "policies": policies}
 
 
 def _copy(scenario: Scenario) -> dict[str, Any]:
@@ -75,12 +67,42 @@ def rule_value(scenario: Scenario, key: str) -> object:
     return grid.get("slip", {}).get(key, grid.get(key, default))
 
 
+def _table_of(data: dict[str, Any], key: str) -> dict[str, Any]:
+    """The table that holds one of GRID_RULES."""
+    grid: dict[str, Any] = data["grid"]
+    return grid.setdefault("slip", {}) if key in ("sideways", "random") else grid
+
+
 def set_rule(scenario: Scenario, key: str, raw: object) -> Scenario:
-    """Set one of GRID_RULES."""
+    """Set one of GRID_RULES, as an edit that can be saved."""
     data = _copy(scenario)
-    table = data["grid"].setdefault("slip", {}) if key in ("sideways", "random") else data["grid"]
-    table[key] = raw if key == "reward_timing" else written(parse_number(raw))
-    return _rebuilt(scenario, data)
+    _table_of(data, key)[key] = raw if key == "reward_timing" else written(parse_number(raw))
+    overridden = {other: both for other, both in scenario.overridden.items() if other != key}
+    return replace(_rebuilt(scenario, data), overridden=overridden)
+
+
+def override_rules(scenario: Scenario, parameters: Mapping[str, object]) -> Scenario:
+    """Set some of GRID_RULES for this run only."""
+    data, overridden = _copy(scenario), {}
+    for key, raw in parameters.items():
+        table = _table_of(data, key)
+        overridden[key] = raw, table.get(key)
+        table[key] = raw if key == "reward_timing" else written(parse_number(raw))
+    return replace(_rebuilt(scenario, data), overridden=overridden)
+
+
+def without_overrides(scenario: Scenario) -> dict[str, Any]:
+    """The scenario's data, with its file's own rules in place of those set for this run."""
+    data = _copy(scenario)
+    for key, (_, own) in scenario.overridden.items():
+        table = _table_of(data, key)
+        if own is None:
+            del table[key]
+        else:
+            table[key] = own
+    if scenario.overridden and data["grid"].get("slip") == {}:
+        del data["grid"]["slip"]
+    return data
 
 
 def without_terminals(scenario: Scenario) -> Scenario:
@@ -121,10 +143,12 @@ def set_cell(scenario: Scenario, row: int, column: int, **changes: object) -> Sc
     cell = cell_at(scenario, row, column) | changes
     if "reward" in changes:
         cell["reward"] = written(parse_number(changes["reward"]))
-    if not cell.get("terminal"):
-        cell.pop("terminal", None)
+    if changes.get("terminal") is False:
+        del cell["terminal"]
     legend, symbol = data["grid"].setdefault("cells", {}), grid.symbol(row, column)
     alone = (grid.symbol_at == grid.symbol_at[row, column]).sum() == 1
+    if symbol == START and not alone:
+        raise InputError("every start cell is S, so one cannot change alone and stay a start")
     if symbol == FLOOR or not alone:
         known = {FLOOR: {}} | legend
         fresh = (c for c in map(chr, range(65, 0x2000)) if c.isalpha() and c not in grid.symbols)
@@ -144,20 +168,32 @@ def set_outcomes(
     """Replace the probabilities or the rewards of one action's outcomes, in the model's order."""
     mdp, data = scenario.mdp, _copy(scenario)
     outcomes = mdp.outcomes(pair)
+    if any(given is not None and len(given) != len(outcomes) for given in (probabilities, rewards)):
+        raise InputError(f"expected {len(outcomes)} numbers, one for each outcome")
     key = [mdp.states[int(mdp.pair_state[pair])], mdp.action_name(pair)]
-    rows = data["graph"]["transitions"]
-    mine = [i for i, row in enumerate(rows) if [str(row[0]), str(row[1])] == key]
-    if len(mine) != len(outcomes):  # rows were merged or dropped on reading
-        merged = to_document(replace(scenario, document=None))["graph"]["transitions"]
-        rows[mine[0] :] = merged[outcomes.start : outcomes.stop] + [
-            row for i, row in enumerate(rows) if i > mine[0] and i not in mine
-        ]
-        mine = list(range(mine[0], mine[0] + len(outcomes)))
-    for column, given in (3, probabilities), (4, rewards):
-        if given is not None and len(given) != len(mine):
-            raise InputError(f"expected {len(mine)} numbers, one for each outcome")
-        for i, raw in zip(mine, given or (), strict=False):
-            if parse_number(raw) != parse_number(rows[i][column]):
-                rows[i][column] = written(parse_number(raw))
-    edited = _rebuilt(scenario, data)
-    return replace(edited, grid=scenario.grid)
+    mine = [row for row in data["graph"]["transitions"] if [str(row[0]), str(row[1])] == key]
+    # Reading adds up rows that agree, so an outcome can stand for several. They all stay.
+    groups = [[row for row in mine if _is_row_of(mdp, outcome, row)] for outcome in outcomes]
+    for rows, raw in zip(groups, probabilities or (), strict=False):
+        total = sum(parse_number(row[_PROBABILITY]) for row in rows)
+        for row in rows:
+            _set(row, _PROBABILITY, parse_number(raw) * parse_number(row[_PROBABILITY]) / total)
+    for rows, raw in zip(groups, rewards or (), strict=False):
+        for row in rows:
+            _set(row, _REWARD, parse_number(raw))
+    return replace(_rebuilt(scenario, data), grid=scenario.grid)
+
+
+def _is_row_of(mdp: MDP, outcome: int, row: list[Any]) -> bool:
+    after = int(mdp.next_state[outcome])
+    return (
+        str(row[_NEXT_STATE]) == mdp.states[after]
+        and float(parse_number(row[_REWARD])) == mdp.reward[outcome]
+        and (mdp.terminal[after] or ("end" in row[_REWARD + 1 :]) == mdp.ends[outcome])
+    )
+
+
+def _set(row: list[Any], column: int, number: Fraction) -> None:
+    """A number that stays the same keeps its spelling."""
+    if number != parse_number(row[column]):
+        row[column] = written(number)

@@ -12,7 +12,7 @@ from bellman_tui.formats.schema import GraphSpec, Transition, convert, read
 from bellman_tui.model.build import Place, Rows, build, check_size
 from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError, unknown
 from bellman_tui.model.mdp import EXACT_OUTCOMES
-from bellman_tui.model.names import Cells, Names, parse_cell
+from bellman_tui.model.names import Cells, Names, in_usual_order, parse_cell
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.scenario import Grid, Scenario
 
@@ -55,7 +55,7 @@ def from_columns(
     states: Sequence[str] | None = None,
     place: Place | None = None,
 ) -> Scenario:
-    """Without `states`, they come in order of first appearance, and those with no rows last."""
+    """Without `states`, they go by their numbers, or else as they first appear, terminals last."""
     faults = Faults()
     check_size(len(states or ()), len(state))
     known = dict.fromkeys(state.distinct if states is None else states)
@@ -80,7 +80,9 @@ def from_columns(
     if states is None:
         faults += _split_states(state, next_state, place)
     with faults.at():  # go on despite unknown states, so that faulty sums are reported too
-        names = Names([*(known if states is None else states), *strangers])
+        names = Names(
+            in_usual_order([*known, *strangers]) if states is None else [*states, *strangers]
+        )
         here, there = (
             column.spread([names.codes[name] for name in column.distinct], np.int32)
             for column in (state, next_state)
@@ -127,7 +129,7 @@ def from_graph(raw: Mapping[str, Any], faults: Faults) -> Scenario:
         f"graph.terminal: '{s}' has transitions of its own" for s in terminal if s in sources
     ]
     if spec.states is None:
-        order = list(sources | dict.fromkeys(terminal))
+        order = in_usual_order(sources | dict.fromkeys(terminal))
     else:
         order = [str(name) for name in spec.states]
         listed, declared = set(order), {*sources, *terminal}
@@ -154,8 +156,14 @@ def from_graph(raw: Mapping[str, Any], faults: Faults) -> Scenario:
         faults.check()
     names = scenario.mdp.states
     with faults.at("graph.start"):
-        starts = spec.start if isinstance(spec.start, list) else [spec.start]
-        scenario = replace(scenario, starts=tuple(names.index(str(name)) for name in starts))
+        if isinstance(spec.start, dict):
+            chances = {names.index(name): float(p) for name, p in spec.start.items()}
+            if abs(sum(chances.values()) - 1) > 1e-6:
+                raise InputError(f"the probabilities sum to {sum(chances.values()):.9g}, not 1")
+            scenario = scenario.starting_at(chances)
+        else:
+            starts = spec.start if isinstance(spec.start, list) else [spec.start]
+            scenario = replace(scenario, starts=tuple(names.index(str(name)) for name in starts))
     if spec.positions:
         with faults.at("graph.positions"):
             at = {names.index(name): xy for name, xy in spec.positions.items()}

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bellman_tui.formats.document import from_document
-from bellman_tui.formats.edits import GRID_RULES, is_map, set_rule
-from bellman_tui.formats.files import as_path, read_text
+from bellman_tui.formats.edits import GRID_RULES, is_map, override_rules
+from bellman_tui.formats.files import as_path, reading
 from bellman_tui.formats.schema import parse_toml
 from bellman_tui.formats.sheet import has_header
 from bellman_tui.formats.tables import read_model
@@ -88,28 +88,29 @@ def catalog() -> list[Entry]:
     return entries
 
 
-def load(source: str | Path, /, **parameters: object) -> Scenario:
-    """Open a bundled name, a file, or `gym:ID`. Keywords set the scenario's parameters."""
+def load(source: str | Path, /, *, encoding: str | None = None, **parameters: object) -> Scenario:
+    """Open a bundled name, a file, or `gym:ID`. Other keywords set the scenario's parameters."""
     name, names = str(source), bundled_names()
     with within(name):
         if isinstance(source, str) and name.startswith("gym:"):
             from bellman_tui.formats.gym import from_gymnasium
 
             return _with_parameters(from_gymnasium(name.removeprefix("gym:")), parameters)
-        path = None
         if isinstance(source, str) and name in names:
             if (text := bundled_text(name)) is None:
                 return _build(_rules(name), parameters)
-            scenario = read_toml(text, name)
-        else:
-            path = as_path(source)
-            if not path.suffix and not path.exists():
-                hint = "it is not a file either; `bellman-tui list` shows the bundled ones"
-                raise InputError(f"{unknown('scenario', name, names)}; {hint}")
-            text = read_text(path)
-            scenario = READERS.get(path.suffix.lower(), read_unknown)(text, printable(path.stem))
-        origin = Origin(text, path and path.absolute(), tuple(parameters.items()))
-        return _with_parameters(replace(scenario, origin=origin), parameters)
+            scenario = replace(read_toml(text, name), origin=Origin(text))
+            return _with_parameters(scenario, parameters)
+        path = as_path(source)
+        if not path.suffix and not path.exists():
+            hint = "it is not a file either; `bellman-tui list` shows the bundled ones"
+            raise InputError(f"{unknown('scenario', name, names)}; {hint}")
+        with reading(path, encoding) as file:
+            reader = READERS.get(path.suffix.lower(), read_unknown)
+            scenario = reader(file.text, printable(path.stem))
+        origin = Origin(file.text, path.absolute(), file.encoding, bool(encoding), file.guessed)
+        changed = _with_parameters(replace(scenario, origin=origin), parameters)
+        return replace(changed, notes=(*file.doubts, *scenario.notes))
 
 
 def _check_parameters(given: Mapping[str, object], known: list[str]) -> None:
@@ -119,9 +120,7 @@ def _check_parameters(given: Mapping[str, object], known: list[str]) -> None:
 
 def _with_parameters(scenario: Scenario, parameters: Mapping[str, object]) -> Scenario:
     _check_parameters(parameters, [*GRID_RULES] if is_map(scenario) else [])
-    for key, raw in parameters.items():
-        scenario = set_rule(scenario, key, raw)
-    return scenario
+    return override_rules(scenario, parameters) if parameters else scenario
 
 
 def _build(module: Any, parameters: Mapping[str, object]) -> Scenario:

@@ -1,6 +1,6 @@
 """Models from Python functions and networkx graphs, and back to networkx."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,9 +11,9 @@ from bellman_tui.formats.column import Column
 from bellman_tui.formats.graph import ONLY_ACTION, from_columns, numbers
 from bellman_tui.formats.sheet import column_for
 from bellman_tui.model.build import MOST_STATES, check_size
-from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
+from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError, within
 from bellman_tui.model.mdp import EXACT_OUTCOMES
-from bellman_tui.model.names import check_text
+from bellman_tui.model.names import check_text, in_usual_order
 from bellman_tui.model.numbers import Array, parse_number
 from bellman_tui.model.scenario import Scenario
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 State = TypeVar("State", bound=Hashable)
 Action = TypeVar("Action")
 _MEANT = {"weight": "probability", "cost": "reward"}
+_OF_AN_EDGE = {"action": "action", "probability": "probability", "reward": "reward", "done": "ends"}
 
 
 def titled(scenario: Scenario, title: str, gamma: object) -> Scenario:
@@ -97,22 +98,32 @@ def from_networkx(graph: "nx.Graph[Any]", *, gamma: float | None = None) -> Scen
     """Build a model from a directed graph whose edges are outcomes.
 
     An edge may have `action` (default "step"), `probability` (1), `reward` (0) and `ends`.
-    A node with no edges out is terminal, and nodes may have `pos`, with y upwards as in networkx.
+    A node may have `terminal`, a `reward` that is paid on leaving it, and `pos`, with y upwards as
+    in networkx. A node with no edges out is terminal too.
     """
     if not graph.is_directed():
         raise InputError("the graph must be directed: use a DiGraph or a MultiDiGraph")
-    table: dict[Any, dict[Any, list[Any]]] = {node: {} for node in graph}
+    table: dict[Any, dict[Any, list[Any]]] = {node: {} for node in in_usual_order(graph)}
+    pays, notes = {}, []
+    for node, about in graph.nodes(data=True):
+        _check_attributes(f"the node '{node}'", about, {"reward": "reward", "done": "terminal"})
+        with within(f"the reward of the node '{node}'"):
+            pays[node] = parse_number(about["reward"]) if "reward" in about else 0
+        if isinstance(about.get("terminal"), str):
+            raise InputError(f"the node '{node}': '{about['terminal']}' should be True or False")
     for state, after, edge in sorted(graph.edges(data=True), key=lambda e: e[2].get("order", 0)):
-        for key in edge:
-            ours = _MEANT.get(key) or column_for(str(key))
-            ours = "ends" if ours == "done" else ours
-            if ours in ("action", "probability", "reward", "ends") and ours not in edge:
-                raise InputError(
-                    f"the edge from '{state}' to '{after}' has '{key}' but no '{ours}'; "
-                    "name its attributes action, probability, reward and ends"
-                )
-        outcome = edge.get("probability", 1), after, edge.get("reward", 0), edge.get("ends", False)
+        _check_attributes(f"the edge from '{state}' to '{after}'", edge, _OF_AN_EDGE)
+        if graph.nodes[state].get("terminal"):
+            notes.append(f"The node '{state}' is terminal, so the edges out of it are not used.")
+            continue
+        reward = edge.get("reward", 0)
+        if pays[state]:
+            reward = parse_number(reward) + pays[state]
+        outcome = edge.get("probability", 1), after, reward, edge.get("ends", False)
         table[state].setdefault(edge.get("action", ONLY_ACTION), []).append(outcome)
+    for node, actions in table.items():
+        if pays[node] and not actions:
+            actions["exit"] = [(1, node, pays[node], True)]
     scenario = from_function(
         table,
         table.__getitem__,
@@ -120,10 +131,25 @@ def from_networkx(graph: "nx.Graph[Any]", *, gamma: float | None = None) -> Scen
         gamma=graph.graph.get("gamma") if gamma is None else gamma,
         title=str(graph.name or "Graph"),
     )
-    spots = [graph.nodes[node].get("pos") for node in graph]
+    if any(pays.values()):
+        scenario = replace(scenario, reward_timing="leaving")
+        notes.insert(0, "A node's reward is paid on leaving it, as R(s).")
+    scenario = replace(scenario, notes=(*scenario.notes, *list(dict.fromkeys(notes))[:3]))
+    spots = [graph.nodes[node].get("pos") for node in table]
     if any(spot is None for spot in spots):
         return scenario
     return replace(scenario, positions=np.array(spots, float)[:, :2] * (1, -1), grid=None)
+
+
+def _check_attributes(place: str, given: Mapping[Any, Any], ours: Mapping[str, str]) -> None:
+    """Refuse an attribute that seems meant as one of ours. `ours` gives each column's name here."""
+    for key in given:
+        meant = ours.get(_MEANT.get(key) or column_for(str(key)) or "")
+        if meant and meant not in given:
+            raise InputError(
+                f"{place} has '{key}' but no '{meant}'; "
+                f"name its attributes {', '.join(ours.values())}"
+            )
 
 
 def to_networkx(scenario: Scenario) -> "nx.MultiDiGraph[str]":

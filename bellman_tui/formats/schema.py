@@ -57,7 +57,7 @@ class GraphSpec(Struct):
     transitions: list[Any]
     states: list[Name] | None = None
     terminal: list[Name] = []
-    start: list[Name] | Name = []
+    start: list[Name] | dict[str, Amount] | Name = []
     positions: dict[str, tuple[Amount, Amount]] = {}
 
 
@@ -81,7 +81,19 @@ class Document(Struct):
     linear: dict[str, Any] | None = None
 
 
+_STRING_OR_COMMENT = re.compile(
+    r'''"""(?:[^"\\]++|\\.?|"(?!""))*+"{0,5}|"(?:[^"\\\n]++|\\.?)*+"?|'''
+    r"""'''(?:[^']++|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\r\n]*+""",
+    re.DOTALL,
+)
+_MOST_KEY_PARTS = 32
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{_MOST_KEY_PARTS}}}")
+
+
 def parse_toml(text: str) -> dict[str, Any]:
+    # The parser's time and memory grow with the square of a key's parts.
+    if _LONG_KEY.search(_STRING_OR_COMMENT.sub("_", text)):
+        raise InputError(f"a key has more than the limit of {_MOST_KEY_PARTS} dotted parts")
     try:
         return tomllib.loads("\n".join(re.split(r"\r\n?|\n", text)))
     except (ValueError, RecursionError) as error:

@@ -78,13 +78,25 @@ class Links:
 
     def heading(self, targets: Array, allowed: Array) -> Array:
         """For each state, the pair that drifts most towards `targets` of those that can, or -1."""
+        drift, most = self._drift(targets, allowed)
+        return first_true((drift > -np.inf) & (drift == most), self.mdp.first_pair)
+
+    def onward(self, targets: Array, allowed: Array) -> Array:
+        """The pairs that drift towards `targets` at least half as fast as their state's best."""
+        drift, most = self._drift(targets, allowed)
+        return np.asarray((drift > -np.inf) & (drift >= most - np.abs(most) / 2))
+
+    def _drift(self, targets: Array, allowed: Array) -> tuple[Array, Array]:
+        """How many moves nearer each pair brings `targets`, and the most of its state's pairs.
+
+        It is -inf for a pair that is not allowed, or that cannot come nearer at all.
+        """
         mdp, steps = self.mdp, steps_to(self.graph(allowed), np.flatnonzero(targets))
         gained = np.where(steps[self.successor] >= 0, steps[self.state] - steps[self.successor], 0)
         able = allowed & mdp.per_pair(gained > 0, np.logical_or)
         drift = np.where(able, mdp.per_pair(floats(mdp.probability) * gained), -np.inf)
-        best = np.zeros(mdp.size)
-        best[mdp.live] = mdp.whole.per_state(drift, np.maximum)
-        return first_true(able & (drift == best[mdp.pair_state]), mdp.first_pair)
+        most = mdp.whole.per_state(drift, np.maximum)
+        return drift, np.repeat(most, np.diff(mdp.whole.first_pair))
 
     def sure_to_reach(self, targets: Array) -> Array:
         """The states from which some policy reaches `targets` with probability 1."""

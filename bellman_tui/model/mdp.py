@@ -51,11 +51,11 @@ class Part:
     columns: int
     repeated: bool = False  # part of a large model, and used often enough to repay a sparse matrix
 
-    def expect(self, values: Array) -> Array:
-        """Σ p(s′|s,a) V(s′) for each pair, with nothing added after the episode ends."""
+    def expect(self, values: Array, absolute: bool = False) -> Array:
+        """Σ p(s′|s,a) V(s′), or |V(s′)|, for each pair. Nothing is added after the episode ends."""
         if self.repeated and len(self.next_state) > 500:
-            return np.asarray(self.matrix @ values)
-        after = values[self.next_state]
+            return np.asarray(self.matrix @ (np.abs(values) if absolute else values))
+        after = np.abs(values[self.next_state]) if absolute else values[self.next_state]
         after[self.cut] = 0
         return np.add.reduceat(self.probability * after, self.first_outcome[:-1])
 
@@ -123,9 +123,13 @@ class MDP:
         """Whether any state has a choice of actions."""
         return len(self.action) > len(self.live)
 
+    @property
+    def is_small(self) -> bool:
+        """Whether exact arithmetic is quick enough on this model."""
+        return self.size <= EXACT_STATES and len(self.reward) <= EXACT_OUTCOMES
+
     def check_small(self) -> None:
-        """Refuse a model that is too large for exact arithmetic."""
-        if self.size > EXACT_STATES or len(self.reward) > EXACT_OUTCOMES:
+        if not self.is_small:
             raise InputError(
                 f"exact fractions need a model of at most {EXACT_STATES} states and "
                 f"{EXACT_OUTCOMES:,} outcomes; this one has {self.size:,} and {len(self.reward):,}"
@@ -147,6 +151,13 @@ class MDP:
     @cached_property
     def expected_reward(self) -> Array:
         return self.whole.reward
+
+    @cached_property
+    def reward_size(self) -> Array:
+        """Σ p |r| for each pair: what the rounding of its expected reward is in proportion to."""
+        if self.least_reward >= 0 or self.reward.max() <= 0:
+            return np.asarray(np.abs(self.expected_reward))
+        return _weighted_sums(self.probability, np.abs(self.reward), self.first_outcome)
 
     @cached_property
     def least_reward(self) -> float:

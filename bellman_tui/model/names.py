@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from bellman_tui.model.numbers import Array
 
 # Controls, line separators, direction overrides and lone surrogates.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WHOLE_NUMBER = re.compile("-?[0-9]{1,200}")
 LONGEST_NAME = 200
+T = TypeVar("T")
 
 
 def has_controls(text: str) -> bool:
@@ -33,6 +36,18 @@ def check_names(kind: str, names: Sequence[str]) -> None:
         last = {name: i for i, name in enumerate(names)}
         twice = next(name for i, name in enumerate(names) if last[name] != i)
         raise InputError(f"two {kind}s are named '{twice}'")
+
+
+def without_controls(text: str) -> str:
+    return _CONTROL.sub("", text)
+
+
+def in_usual_order(states: Iterable[T]) -> list[T]:
+    """By their numbers if all are named by whole numbers; otherwise as they came."""
+    listed = list(states)
+    if all(_WHOLE_NUMBER.fullmatch(str(state)) for state in listed):
+        listed.sort(key=lambda state: int(str(state)))
+    return listed
 
 
 def counted(count: int, noun: str) -> str:

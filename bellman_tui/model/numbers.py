@@ -7,6 +7,8 @@ import math
 import re
 import sys
 import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
 from typing import Any
@@ -20,6 +22,8 @@ Array = NDArray[Any]
 Number = float | Fraction
 
 LARGEST = 1e100
+ROUNDING = 4e-15  # how far floats may move a sum, as a share of the size of its terms
+TINY = 1e-300  # a little below this, floats lose their digits
 _DECIMAL = r"(?:\d{1,120}(?:\.\d{0,120})?|\.\d{1,120})(?:[eE][-+]?\d{1,3})?"
 _NUMBER = re.compile(rf"([-+]?) ?({_DECIMAL}) ?(?:/ ?({_DECIMAL}))? ?(%?)")
 _PLAIN = str.maketrans({"−": "-", "–": "-", "‐": "-", "⁄": "/", "×": "*", "·": "*", "÷": "/"})
@@ -56,7 +60,38 @@ def rational(x: float) -> Fraction:
     if float(short := f"{x:.13g}") == x:
         return Fraction(short)
     simple = Fraction(x).limit_denominator(10**6)
-    return simple if math.isclose(simple, x, rel_tol=5e-16) else Fraction(repr(x))
+    if simple != 1 and math.isclose(simple, x, rel_tol=5e-16):  # nearly 1 is very unlike 1, for γ
+        return simple
+    return Fraction(repr(x))
+
+
+def one_minus(gamma: Number) -> Number:
+    """1 - γ for the γ that was meant. In floats, 1 - 0.999999 is wrong from its tenth digit."""
+    return float(1 - rational(gamma)) if isinstance(gamma, float) else 1 - gamma
+
+
+def denoised(sums: Array, sizes: Array) -> Array:
+    """Sums whose terms cancel to within rounding, as in 0.1 + 0.2 - 0.3, made exactly 0."""
+    return sums if sums.dtype == object else np.where(np.abs(sums) < ROUNDING * sizes, 0.0, sums)
+
+
+@np.errstate(invalid="ignore")  # inf - inf is `undefined`
+def summed(terms: Array | Sequence[Number]) -> Number:
+    """Their sum, or exactly 0 if they cancel to within rounding."""
+    array = np.asarray(terms)
+    total: Number = denoised(array.sum(keepdims=True), np.abs(array).sum())[0]
+    return total
+
+
+def spelt_fraction(x: Fraction | int) -> str:
+    """As `str` would write it, but Python refuses whole numbers of over 4,300 digits."""
+    top, bottom = Decimal(x.numerator), Decimal(x.denominator)
+    return f"{top}" if bottom == 1 else f"{top}/{bottom}"
+
+
+def spelt_gamma(gamma: float) -> str:
+    """In six figures, or in as many more as keep it from reading as 1."""
+    return repr(gamma) if 0.9999 < gamma < 1 else f"{gamma:g}"
 
 
 def fractions(array: Array) -> Array:

@@ -1,7 +1,7 @@
 """A model with everything around it: words, layout, policies and default settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from bellman_tui.model import policy as policies
 from bellman_tui.model.errors import Faults, InputError, unknown
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.names import Cells
-from bellman_tui.model.numbers import Array, parse_number
+from bellman_tui.model.numbers import Array, parse_number, spelt_gamma
 from bellman_tui.model.policy import Policy
 from bellman_tui.model.settings import Settings
 
@@ -52,7 +52,9 @@ class Origin:
 
     text: str
     path: Path | None = None
-    parameters: tuple[tuple[str, object], ...] = ()
+    encoding: str = "utf-8"
+    encoding_given: bool = False
+    encoding_guessed: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,6 +67,7 @@ class Scenario:
     policies: Mapping[str, Policy] = field(default_factory=dict)
     initial: Array | None = None
     starts: tuple[int, ...] = ()
+    start_chances: tuple[float, ...] = ()  # one for each start, unless they are equally likely
     grid: Grid | None = None
     positions: Array | None = None  # (x, y) of each state of a graph; y grows downwards
     labels: Mapping[int, str] = field(default_factory=dict)
@@ -77,9 +80,12 @@ class Scenario:
     gamma_assumed: bool = False
     document: Mapping[str, Any] | None = None  # the TOML data that gives this scenario
     origin: Origin | None = None
+    # Parameters set for this run only: what was given, and what the file has (None for nothing).
+    overridden: Mapping[str, tuple[object, object]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
-        return f"<Scenario {self.title!r}: {self.mdp.size:,} states, γ {self.settings.gamma:g}>"
+        gamma = spelt_gamma(self.settings.gamma)
+        return f"<Scenario {self.title!r}: {self.mdp.size:,} states, γ {gamma}>"
 
     @property
     def states(self) -> list[str]:
@@ -93,6 +99,17 @@ class Scenario:
     @property
     def policy_names(self) -> list[str]:
         return list(dict.fromkeys([*self.policies, "uniform", "random"]))
+
+    def starting_at(self, weights: Mapping[int, float]) -> "Scenario":
+        """With episodes that begin in these states, in proportion to their weights."""
+        if not all(0 <= weight < np.inf for weight in weights.values()):
+            raise InputError("the chance of starting in a state cannot be negative")
+        starts = sorted((s for s in weights if weights[s]), key=lambda state: -weights[state])
+        total = sum(weights.values())
+        chances = tuple(float(weights[state] / total) for state in starts)
+        return replace(
+            self, starts=tuple(starts), start_chances=chances if len({*chances}) > 1 else ()
+        )
 
     def policy(self, name: str, seed: int = 0) -> Policy:
         if name in self.policies:

@@ -31,6 +31,8 @@ class Setting:
         if not low <= number <= high or (self.whole and number.denominator != 1):
             kind = "a whole number" if self.whole else "a number"
             raise InputError(f"{text} is not {kind} between {low:g} and {high:g}")
+        if number < high == float(number):
+            raise InputError(f"{text} is so close to {high:g} that it would be rounded to that")
         return int(number) if self.whole else float(number)
 
 

@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from bellman_tui.model.numbers import Number, rational
+from bellman_tui.model.numbers import Number, rational, spelt_gamma
 
 _WIDE = Context(prec=60, rounding=ROUND_HALF_UP)
 _VULGAR = dict(zip(["1/2", "1/3", "2/3", "1/4", "3/4", "1/6", "5/6"], "½⅓⅔¼¾⅙⅚", strict=True))
@@ -66,15 +66,15 @@ def _given(x: float, digits: int) -> str:
 
 def gamma(x: Number) -> str:
     """γ as typed, and never a rounded 1."""
-    exact = rational(float(x))
-    return _given(float(x), 15 if (exact * 10**12).denominator == 1 or x > 0.9999 else 6)
+    if 0.9999 < x < 1:
+        return spelt_gamma(float(x))
+    return _given(float(x), 15 if (rational(float(x)) * 10**12).denominator == 1 else 6)
 
 
 @dataclass(frozen=True)
 class Numbers:
     digits: int = 3
     exact: bool = False
-    error: float = 0.0  # a value too small for the digits shows as 0, unless it is well above this
 
     def value(self, x: Number, room: int | None = None) -> str:
         """A value or a term. With `room`, a fraction gives way to decimals, and those to fewer."""
@@ -85,7 +85,7 @@ class Numbers:
                 text = str(fraction)
                 if room is None or len(text) <= room:
                     return text
-        x = 0.0 if abs(float(x)) <= min(20 * self.error, 0.4 * 10.0**-self.digits) else float(x)
+        x = float(x)
         for digits in range(self.digits, -1, -1):
             text = _decimal(x, digits)
             if room is None or len(text) <= room:

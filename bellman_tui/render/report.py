@@ -1,41 +1,37 @@
-"""Results for outside the app: a table of values as text, and the screen as SVG."""
+"""Results for outside the app: tables as text or HTML, and the screen as SVG."""
 
 import io
 import re
+from collections.abc import Sequence
+from html import escape
 
 from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.terminal_theme import TerminalTheme
 
-from bellman_tui.engine.answer import Answer
 from bellman_tui.render import theme
 from bellman_tui.render.canvas import Canvas
-from bellman_tui.render.numbers import Numbers
 from bellman_tui.render.text import size
 
-
-def value_rows(answer: Answer, digits: int, most: int | None = None) -> list[tuple[str, str, str]]:
-    """Each state's name, value and best actions."""
-    mdp = answer.backup.mdp
-    numbers = Numbers(digits, mdp.is_exact, 0 if mdp.is_exact else answer.estimate.error)
-    best = answer.best_names(most)
-    values = map(numbers.value, answer.values[:most].tolist())
-    return list(
-        zip(mdp.states, values, (", ".join(names) or "(terminal)" for names in best), strict=False)
-    )
+Table = Sequence[Sequence[str]]  # with its headings first
 
 
-def value_table(answer: Answer, digits: int, most: int | None = None) -> str:
-    last = "greedy actions" if answer.backup.policy else "best actions"
-    rows = [("state", "value", last), *value_rows(answer, digits, most)]
-    sizes = [len(name) if name.isascii() else size(name) for name, _, _ in rows]
-    first, second = max(sizes), min(max(len(value) for _, value, _ in rows), 40)
-    lines = [
-        f"{name}{' ' * (first - used)}  {value:>{second}}  {actions}"
-        for used, (name, value, actions) in zip(sizes, rows, strict=True)
-    ]
-    left = answer.backup.mdp.size + 1 - len(rows)
-    return "\n".join(lines + [f"… and {left:,} more states"] * (left > 0))
+def as_columns(table: Table, numbers: int) -> str:
+    """The table as text. The column at place `numbers` is aligned to the right."""
+    columns = []
+    for place, cells in enumerate(zip(*table, strict=True)):
+        sizes = [len(cell) if cell.isascii() else size(cell) for cell in cells]
+        widest = min(max(sizes), 40) if place == numbers else max(sizes)
+        gaps = (" " * (widest - used) for used in sizes)
+        sides = zip(gaps, cells, strict=True) if place == numbers else zip(cells, gaps, strict=True)
+        columns.append([left + right for left, right in sides])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def as_html(table: Table, caption: str = "") -> str:
+    rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in table)
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<table class="tex2jax_ignore"><caption>{escape(caption)}</caption>{body}</table>'
 
 
 def as_svg(canvas: Canvas, dark: bool, title: str = "bellman-tui") -> str:

@@ -1,6 +1,7 @@
 """The equation pane's lines for a sampled backup: target, error, and old → new."""
 
 from bellman_tui.engine.learning.dqn import DQN
+from bellman_tui.model.numbers import summed
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.formula import coloured
 from bellman_tui.render.numbers import read, rough
@@ -22,7 +23,7 @@ def update_lines(scene: Scene, room: int) -> list[Line]:
     target = update.target(gamma)
     after = product(shown(formats.gamma(gamma), "gamma"), shown(numbers.value(update.after), "v"))
     making = total([shown(numbers.given(update.move.reward), "r"), after])
-    old, error = shown(numbers.value(update.old), ink), target - update.old
+    old, error = shown(numbers.value(update.old), ink), float(summed([target, -update.old]))
     goal, was = shown(numbers.value(target), ""), old.line
     was = [("(", ""), *was, (")", "")] if old.worked < 0 else was
     missing = Working([*goal.line, (" − ", ""), *was], goal.worked - old.worked)

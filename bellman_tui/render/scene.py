@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from bellman_tui.engine.backup import Backup, Estimate
+from bellman_tui.engine.decisions import Decisions, decide
 from bellman_tui.engine.truth import truth
 from bellman_tui.explain.tree import Tree
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.numbers import magnitude
 from bellman_tui.render.canvas import Canvas
 from bellman_tui.render.numbers import Numbers
 from bellman_tui.render.text import Line, wrap
@@ -58,10 +59,7 @@ class Scene:
 
     @cached_property
     def numbers(self) -> Numbers:
-        if self.frame.exact:
-            return Numbers(self.display.digits, exact=True)
-        scale = max(magnitude(self.frame.v), min(self.mdp.reward_scale, 1))
-        return Numbers(self.display.digits, error=max(self.frame.estimate.error, 4e-16 * scale))
+        return Numbers(self.display.digits, self.frame.exact)
 
     @cached_property
     def tree(self) -> Tree:
@@ -79,6 +77,12 @@ class Scene:
             return set()
         nodes = [branch.node for branch in tree.branches(node)] if node.is_action else [node]
         return {each.state for each in nodes if not each.is_rest}
+
+    def decisions(self, backup: Backup, estimate: Estimate) -> Decisions | None:
+        """What the ties among solved optimal values hide, once that is ready."""
+        if backup.policy or estimate.rounding is None:
+            return None
+        return self.studies.peek(decide, backup, estimate)
 
     @cached_property
     def truth(self) -> "Truth | None":

@@ -125,17 +125,34 @@ def _convergence(scene: Scene) -> Line:
         error = distance(frame.v, found.values)
         if not np.isfinite(floats(found.values)).all() and error:
             return []
-        size = (
-            f"below {rough(error + found.error)}" if 0 < error < 10 * found.error else rough(error)
-        )
+        doubt = float(found.error.max())
+        size = f"below {rough(error + doubt)}" if 0 < error < 10 * doubt else rough(error)
         line.append((f" The error that remains is {size}.", ""))
     return line
+
+
+def _tie(scene: Scene) -> str:
+    """Why the value pane shows fewer actions of the selected state than tie, if it does."""
+    frame, name = scene.frame, shorten(scene.name, 24)
+    decisions = scene.decisions(frame.backup, frame.estimate)
+    if not decisions or scene.display.hidden:
+        return ""
+    pairs = [pair for pair in scene.mdp.pairs(scene.state) if decisions.onward[pair]]
+    onward = shorten(", ".join(map(scene.mdp.action_name, pairs)), 40)
+    if decisions.too_close[scene.state]:
+        better = f" These lead towards better states: {onward}." if onward else ""
+        return f"≈ The actions in {name} are too close to tell.{better}"
+    if onward:
+        return f"At γ = 1, some tied actions in {name} never finish. These make progress: {onward}."
+    return ""
 
 
 def status(scene: Scene) -> list[Line]:
     """What the last key did, then any standing warning."""
     note = scene.bench.message or scene.bench.frame.change.note
     lines = [[(note, "")] if note else _convergence(scene)]
+    if tie := _tie(scene):
+        lines.append([(tie, "accent")])
     if scene.inexact:
         lines.append([(f"Showing decimals: {scene.inexact}", "accent")])
     if scene.settings.gamma == 1 and (warning := _undiscounted(scene)):

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from rich.cells import cell_len, get_character_cell_size
 
+from bellman_tui.model.names import without_controls
 from bellman_tui.render import alphabet
 
 Span = tuple[str, str]  # text, and its roles: "v bold"
@@ -19,6 +20,7 @@ def cells(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def _cells(text: str) -> tuple[str, ...]:
+    text = without_controls(text)
     if text.isascii():
         return tuple(text)
     result: list[str] = []

@@ -19,7 +19,7 @@ from bellman_tui.render.values import Values
 def values_of(scene: Scene) -> Values:
     frame, plain = scene.frame, scene.bench.frame
     values = Values(scene.scenario, frame.backup, frame.estimate, scene.numbers, scene.state)
-    values.lit = scene.lit
+    values.lit, values.decisions = scene.lit, scene.decisions(frame.backup, frame.estimate)
     values.changed = plain.change.changed
     values.hidden, values.sampled = scene.display.hidden, scene.tree.sampled is not None
     if values.hidden and not scene.display.rewards:
@@ -79,7 +79,18 @@ def value_panel(scene: Scene, room: int, height: int, values: Values) -> Panel:
         canvas, note = _draw_table(values, room, height)
     if values.true is not None and any("±" in row for row in canvas.glyphs):
         note = "± how far from V*"
+    if not note and _shows_next_sweeps_actions(scene):
+        ways = "actions are greedy for the next sweep", "greedy for next sweep"
+        note = next((way for way in ways if len(way) <= room - 6), "")
     return Panel(title, canvas, [(note, "dim")])
+
+
+def _shows_next_sweeps_actions(scene: Scene) -> bool:
+    """Beside Vₖ stand the actions that the next sweep takes, which need not earn Vₖ."""
+    frame, display = scene.frame, scene.display
+    if frame.backup.policy or frame.solved or frame.learning or frame.estimate.kind == "q":
+        return False
+    return scene.mdp.decides and not (display.hidden or display.show_q)
 
 
 def state_rows(

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.engine.backup import Backup, Estimate
+from bellman_tui.engine.decisions import Decisions
 from bellman_tui.model.numbers import Array, Number, floats
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.render.numbers import Numbers
@@ -20,7 +21,7 @@ _FRACTION_ROOM = 9
 class Choice(NamedTuple):
     action: str
     q: Number
-    taken: bool  # among the best or, under a policy, among its actions
+    taken: bool  # among the best that make progress or, under a policy, among its actions
     best: bool
 
 
@@ -31,6 +32,7 @@ class Values:
     estimate: Estimate
     numbers: Numbers
     selected: int = -1
+    decisions: Decisions | None = None  # of solved values, once they are ready
     lit: set[int] = field(default_factory=set)
     changed: Array | None = None
     looping: Array | None = None  # a mask of the states in a loop at fault
@@ -82,8 +84,12 @@ class Values:
         mdp, policy = self.backup.mdp, self.backup.policy
         part = mdp.part(states)
         q = self.estimate.q(self.backup, part)
-        best = tied_for_best(q, part, self.estimate.error) & (not self.hidden)
+        best = self.estimate.ties(self.backup, part) & (not self.hidden)
         taken = policy.weights[part.pairs] > 0 if policy else best
+        if self.decisions and not policy:
+            onward = self.decisions.onward[part.pairs]
+            is_marked = np.repeat(part.per_state(onward, np.logical_or), np.diff(part.first_pair))
+            taken = best & (onward | ~is_marked)
         names = map(mdp.actions.__getitem__, mdp.action[part.pairs].tolist())
         every = list(map(Choice, names, q.tolist(), taken.tolist(), best.tolist()))
         first = part.first_pair.tolist()
@@ -116,11 +122,12 @@ class Values:
             return [("→" + self.numbers.value(self.pending[0][state], room - 1), "accent")]
         if self.true is not None:  # the error goes beside the actions, if both fit whole
             actions = actions_text(choices, 1 if choices[0].action in ARROWS else room)
-            error = Numbers(2, error=1).value(
-                abs(float(self.v[state]) - self.true[state]), room - size(actions) - 2
-            )
+            miss = abs(float(self.v[state]) - self.true[state])
+            error = Numbers(2).value(0 if miss < 0.004 else miss, room - size(actions) - 2)
             if size(actions) + 2 + len(error) <= room:
                 return [(f"{actions} ", ""), (f"±{error}", "dim")]
+        if self.decisions and self.decisions.too_close[state] and room > 1 and not self.hidden:
+            return [("≈", "accent"), (actions_text(choices, room - 1), "")]
         return [(actions_text(choices, room), "")]
 
 

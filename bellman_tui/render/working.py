@@ -55,7 +55,7 @@ class Writer:
     def _number(self, x: Number, ink: str) -> Working:
         return shown(self.numbers.brief(x, self.room), ink)
 
-    def _discounted(self, value: Working) -> Working:
+    def discounted(self, value: Working) -> Working:
         gamma = formats.gamma(self.tree.backup.gamma)
         if gamma == "1" and self.tree.form.depth > 1:
             return value
@@ -70,7 +70,7 @@ class Writer:
         halves = {"0.5": "1/2", "0.25": "1/4"}  # as a uniform policy is usually printed
         return product(shown(halves.get(text, text), "pi"), value)
 
-    def _term(self, branch: Branch, depth: int) -> Working:
+    def term(self, branch: Branch, depth: int) -> Working:
         node = branch.node
         if not depth or node.is_rest:
             term = self._number(branch.term, "q" if branch.weight is None else "")
@@ -85,23 +85,28 @@ class Writer:
         value = self.expression(node, depth - 1) if depth > 1 and self.tree.branches(node) else None
         value = value or self._number(node.value, "q" if node.is_action else "v")
         if branch.reward is not None:
-            value = total([shown(self.numbers.given(branch.reward), "r"), self._discounted(value)])
+            value = self.outcome(branch, value)
         return self._weighted(branch, value)
+
+    def outcome(self, branch: Branch, after: Working) -> Working:
+        """r + γ V(s′)"""
+        assert branch.reward is not None
+        return total([shown(self.numbers.given(branch.reward), "r"), self.discounted(after)])
 
     def expression(self, node: Node, depth: int, room: int | None = None) -> Working:
         """The node's value from what lies `depth` levels down; at 0, from its finished terms."""
         branches = self.tree.branches(node, room)
         weights = {branch.weight for branch in branches}
         if weights == {None}:
-            return largest([self._term(branch, depth) for branch in branches])
+            return largest([self.term(branch, depth) for branch in branches])
         alike = len(weights) == 1 < len(branches) and not branches[-1].node.is_rest
         if alike and depth and self.tree.form.depth == 1 and not node.is_action:
             values = [self._number(branch.node.value, "q") for branch in branches]
             return self._weighted(branches[0], total(values))
-        result = total([self._term(b, depth) for b in branches if b.weight or len(weights) == 1])
+        result = total([self.term(b, depth) for b in branches if b.weight or len(weights) == 1])
         if node.reward is None:
             return result
-        return total([shown(self.numbers.given(node.reward), "r"), self._discounted(result)])
+        return total([shown(self.numbers.given(node.reward), "r"), self.discounted(result)])
 
     def left_side(self, state_name: str) -> Line:
         root = self.tree.root

@@ -9,6 +9,7 @@ from bellman_tui.engine.backup import Backup
 from bellman_tui.engine.learning.learner import World
 from bellman_tui.engine.learning.returns import Sampler
 from bellman_tui.model.errors import InputError
+from bellman_tui.model.numbers import spelt_gamma
 from bellman_tui.render.numbers import Numbers
 from bellman_tui.render.text import shorten
 from bellman_tui.teach.guide import Guide
@@ -100,7 +101,7 @@ class Drill(Guide):
             self._question = kind, *map(Numbers().given, display.rewards)
             question = (
                 f"An episode pays {', then '.join(self._question[1:])}. What "
-                f"is its return at γ {frame.settings.gamma:g}?"
+                f"is its return at γ {spelt_gamma(frame.settings.gamma)}?"
             )
         self.words, self.asking, self.cue = [(question, "")], True, "Enter answers"
 

@@ -16,6 +16,11 @@ class Guide(ABC):
     asking = False  # a typed answer is awaited
     finished = False
 
+    @property
+    def opens_a_scenario(self) -> bool:
+        """Whether going on would put another workbench in place of this one."""
+        return False
+
     @abstractmethod
     def proceed(self) -> bool:
         """Enter was pressed. False if the guide has no use for it now."""

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from bellman_tui.explain.tree import FORMS
-from bellman_tui.formats.files import read_text
+from bellman_tui.formats.files import reading
 from bellman_tui.formats.load import bundled_names, load
 from bellman_tui.formats.schema import Amount, parse_toml, read
 from bellman_tui.model.errors import Faults, InputError, unknown, within
@@ -87,8 +87,8 @@ def parse_lesson(text: str, name: str, folder: Path | None = None) -> Lesson:
 
 
 def load_lesson(path: Path) -> Lesson:
-    with within(path):
-        return parse_lesson(read_text(path), str(path.absolute()), path.absolute().parent)
+    with reading(path) as file:
+        return parse_lesson(file.text, str(path.absolute()), path.absolute().parent)
 
 
 def course() -> list[Lesson]:
@@ -175,6 +175,11 @@ class Playing(Guide):
         super().reveal(right, sentence)
         self.words += self._fill(self.step.then)
         self._cue()
+
+    @property
+    def opens_a_scenario(self) -> bool:
+        later = self.lesson.steps[self.at + 1 :]
+        return self._shown and not self.asking and bool(later and later[0].scenario)
 
     def proceed(self) -> bool:
         if not self._shown:

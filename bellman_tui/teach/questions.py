@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.engine.backup import Backup, Estimate
 from bellman_tui.engine.learning.returns import Sampler, returns
 from bellman_tui.engine.truth import truth
 from bellman_tui.model.errors import InputError, unknown
@@ -21,6 +21,8 @@ from bellman_tui.workbench.discounts import switches
 from bellman_tui.workbench.frame import Frame
 
 Fact = float | int | list[str]
+_LUCK = 0.1  # one short answer is always thin evidence, and the terms are shown beside the guess
+_OVER_ACTIONS = "max-for-mean", "mean-for-max", "max-of-weighted"
 
 
 def _action_values(frame: Frame, state: str) -> Array:
@@ -41,7 +43,7 @@ def _q(frame: Frame, state: str, action: str) -> float:
 def _best(frame: Frame, state: str) -> list[str]:
     mdp = frame.mdp
     part = mdp.part([mdp.states.index(state)])
-    tied = tied_for_best(_action_values(frame, state), part, frame.estimate.error)
+    tied = replace(frame.estimate, kind="v", table=frame.v).ties(frame.backup, part)
     return [mdp.actions[action] for action in mdp.action[part.pairs][tied].tolist()]
 
 
@@ -146,14 +148,20 @@ def _why(frame: Frame, given: Given, name: str, arguments: tuple[str, ...]) -> s
         return ""
     state = frame.mdp.states.index(arguments[0])
     right = replace(calculation_of(frame, 1, Estimate("v", frame.v)), order="synchronous")
-    if name == "q":  # an action's value is the state's next value under a policy that takes it
+    if name == "q":  # an action's value is the state's next value if that is its only action
+        if not given.misses(np.array([_next(frame, arguments[0])])).any():
+            return (
+                "That is what the whole state's backup gives. Q has no max or average over actions."
+            )
+        mdp, pair = frame.mdp, frame.mdp.find_pair(state, arguments[1])
         weights = frame.policy.weights.copy()
-        weights[frame.mdp.pairs(state)] = 0
-        weights[frame.mdp.find_pair(state, arguments[1])] = 1
+        weights[mdp.pairs(state)] = 0
+        weights[pair] = 1
         policy = replace(frame.policy, name="one action", weights=weights)
         right = replace(right, problem=replace(right.problem, policy=policy, maximise=False))
-    found = diagnose(right, given._replace(states=np.array([state])))
-    fits = [fit for fit in found.fits if fit.order == right.order]  # one backup has no order
+    found = diagnose(right, given._replace(states=np.array([state])), _LUCK)
+    never = {"sweep-order", *(_OVER_ACTIONS if name == "q" else ())}  # one backup has no order
+    fits = [fit for fit in found.fits if not never & {cause.id for cause in fit.causes}]
     return (
         " ".join(causes_in_words(found._replace(fits=fits[:2]), ids=False)) or "Compare the terms."
     )

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup
+from bellman_tui.engine.backup import Backup, best
 from bellman_tui.formats.edits import is_map, set_rule, without_terminals
 from bellman_tui.model.build import Rows, build
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.mdp import MDP
+from bellman_tui.model.mdp import MDP, Part
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.policy import Policy, carried
 from bellman_tui.model.scenario import Scenario
@@ -19,26 +20,47 @@ from bellman_tui.model.segments import first_true, owners
 
 
 @dataclass(frozen=True)
+class _MaxOfWeighted(Backup):
+    """V(s) = max π(a|s) Q(s,a), which is neither of the Bellman equations."""
+
+    @np.errstate(invalid="ignore")
+    def v_from_q(self, q: Array, part: Part) -> Array:
+        assert self.policy
+        pi = self.policy.weights[part.pairs]
+        return best(np.where(pi > 0, pi * q, 0), part)
+
+
+@dataclass(frozen=True)
 class Problem:
+    """What a calculation works on. The last three fields are slips in the equation itself."""
+
     scenario: Scenario
     policy: Policy
     gamma: float
     maximise: bool
     discounts_reward: bool = False
-    held: Array | None = None  # values that terminal states are wrongly held at
+    counts_twice: bool = False  # the last reward is also the value of what follows it
+    weighs_before_max: bool = False
 
     @property
     def mdp(self) -> MDP:
         return self.scenario.mdp
 
-    @property
+    @cached_property
     def backup(self) -> Backup:
+        """With those slips folded into its rewards, so that the solver can take it."""
         mdp = self.mdp
-        extra = 0 if self.held is None else self.gamma * self.held[self.mdp.next_state]
-        if self.discounts_reward or self.held is not None:
-            reward = mdp.reward * (self.gamma if self.discounts_reward else 1) + extra
-            mdp = replace(mdp, reward=reward, written=None)
+        if self.discounts_reward or self.counts_twice:
+            now = self.gamma if self.discounts_reward else 1
+            again = self.gamma * mdp.ends if self.counts_twice else 0
+            mdp = replace(mdp, reward=mdp.reward * (now + again), written=None)
+        if self.weighs_before_max:
+            return _MaxOfWeighted(mdp, self.gamma, self.policy)
         return Backup(mdp, self.gamma, None if self.maximise else self.policy)
+
+    def as_written(self, values: Array) -> Array:
+        """The values as the learner would write them, with a prize in its terminal state."""
+        return values + _prizes(self.mdp) if self.counts_twice else values
 
     def on(self, model: MDP | Scenario) -> "Problem":
         """The same problem on a model with the same states."""
@@ -80,15 +102,20 @@ def _with_last_action(mdp: MDP, reward: Array, pays: Array, ends: bool) -> MDP:
 
 
 def max_for_mean(problem: Problem) -> Iterator[Problem]:
-    if not problem.maximise:
+    if problem.mdp.decides and not (problem.maximise or problem.weighs_before_max):
         yield replace(problem, maximise=True)
 
 
 def mean_for_max(problem: Problem) -> Iterator[Problem]:
-    if problem.maximise:
+    if problem.mdp.decides and problem.maximise and not problem.weighs_before_max:
         yield replace(problem, maximise=False, policy=problem.scenario.policy("uniform"))
         if problem.policy.name != "uniform":
             yield replace(problem, maximise=False)
+
+
+def max_of_weighted(problem: Problem) -> Iterator[Problem]:
+    if problem.mdp.decides:
+        yield replace(problem, weighs_before_max=True)
 
 
 def discounted_reward(problem: Problem) -> Iterator[Problem]:
@@ -113,9 +140,10 @@ def terminal_counted_twice(problem: Problem) -> Iterator[Problem]:
     if is_map(problem.scenario) and problem.scenario.reward_timing == "leaving":
         problem = problem.on(set_rule(problem.scenario, "reward_timing", "entering"))
     mdp = problem.mdp
-    yield replace(problem, held=_prizes(mdp))
+    if not mdp.ends.any():
+        return
+    yield replace(problem, counts_twice=True)
     yield problem.on(_with_last_action(mdp, mdp.reward, _prizes(mdp), ends=True))
-    yield problem.on(replace(mdp, reward=mdp.reward * (1 + problem.gamma * mdp.ends), written=None))
 
 
 def termination_ignored(problem: Problem) -> Iterator[Problem]:
@@ -180,4 +208,7 @@ SLIPS = {
         terminal_counted_twice,
     ),
     "termination-ignored": Slip("you let the episode go on after its end", termination_ignored),
+    "max-of-weighted": Slip(
+        "you took the max of π·Q over the actions, which mixes the two backups", max_of_weighted
+    ),
 }

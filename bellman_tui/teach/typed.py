@@ -1,4 +1,4 @@
-"""Numbers as a learner types them: rounded, as arithmetic, or pasted as a grid."""
+"""Numbers as a learner types them: rounded, or as arithmetic."""
 
 import ast
 import math
@@ -10,11 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.formats.sheet import has_header
-from bellman_tui.formats.tables import read_values
-from bellman_tui.model.errors import Faults, InputError
+from bellman_tui.model.errors import InputError
 from bellman_tui.model.numbers import LARGEST, Array, gaps, parse_number, plain
-from bellman_tui.model.scenario import Scenario
 
 _WORDS = {"inf": math.inf, "+inf": math.inf, "-inf": -math.inf, "undefined": math.nan}
 _WORDS |= {"∞": math.inf, "-∞": -math.inf}
@@ -85,10 +82,16 @@ class Given(NamedTuple):
     states: Array
     values: Array
     slack: Array  # how far from each value the number that was rounded to it can be
+    grain: Array  # the step from each value to the next that could have been typed
+    places: int  # the most digits after a decimal point
 
     def misses(self, values: Array, error: float = 0) -> Array:
         """Which of the given values these do not round to."""
         return np.asarray(gaps(values, self.values) > self.slack + error)
+
+    def only(self, which: Array) -> "Given":
+        states, values = self.states[which], self.values[which]
+        return Given(states, values, self.slack[which], self.grain[which], self.places)
 
 
 def as_given(numbers: Mapping[int, Typed]) -> Given:
@@ -107,56 +110,7 @@ def as_given(numbers: Mapping[int, Typed]) -> Given:
     values = np.array([each.value for each in typed])
     # Someone who iterated to a tolerance and copied every digit is right too.
     rounding = 1e-7 * np.abs(np.nan_to_num(values, posinf=0, neginf=0)) + 1e-15
-    return Given(
-        np.array(list(numbers)), values, np.array([slack(each) for each in typed]) + rounding
-    )
-
-
-def read_given(text: str, scenario: Scenario, selected: int | None = None) -> Given:
-    """A `state,value` table, state=value pairs, a grid of numbers, or the selected value."""
-    names, faults, numbers = scenario.mdp.states, Faults(), {}
-    if text.lstrip().startswith("{"):  # a printed dictionary
-        text = re.sub(r"[{}'\"]", "", text).replace(":", "=")
-    if has_header(text, ("state", "value")):
-        pairs = list(read_values(text).items())
-    elif "=" in text:
-        pairs = re.findall(r"\s*([^=;,\n]+?)\s*=\s*([^\s;,]+(?:,\d+(?![^\s;,]*=))?)", text)
-    else:
-        pairs = _unnamed(text, scenario, selected)
-    for name, raw in pairs:
-        with faults.at(f"state '{name}'"):
-            numbers[names.index(name)] = read_typed(raw)
-    faults.check()
-    if not numbers:
-        raise InputError("no values were given")
-    return as_given(numbers)
-
-
-def _unnamed(text: str, scenario: Scenario, selected: int | None) -> list[tuple[str, str]]:
-    names, grid = scenario.mdp.states, scenario.grid
-    rows = [row for row in text.splitlines() if row.strip()]
-    if all(
-        row.count(",") == 1 and names.find(row.split(",")[0].strip()) is not None for row in rows
-    ):
-        return [(row.split(",")[0].strip(), row.split(",")[1]) for row in rows]
-    for separators in r"[\s;|\[\]]+", r"[\s;|\[\],]+":  # first, with commas as decimal commas
-        tokens = [token.strip(",") for token in re.split(separators, plain(text))]
-        tokens = [token for token in tokens if re.search(r"\d|inf|∞|undefined", token)]
-        if len(tokens) == len(names):
-            return list(zip(names, tokens, strict=True))
-        if grid and len(tokens) == grid.cells.state_at.size:  # with numbers in the walls too
-            return [
-                (names[s], token)
-                for s, token in zip(grid.cells.state_at.ravel().tolist(), tokens, strict=True)
-                if s >= 0
-            ]
-        if len(tokens) == len(live := scenario.mdp.live):
-            return [
-                (names[state], token) for state, token in zip(live.tolist(), tokens, strict=True)
-            ]
-    if selected is not None and not re.search(r"\d[\s;]+-?[\d.]", plain(text)):
-        return [(names[selected], text)]
-    raise InputError(
-        f"found {len(tokens)} numbers for {len(names):,} states; give one for each state in order, "
-        "pairs such as state=0.5, or a table headed state,value"
-    )
+    slacks = np.array([slack(each) for each in typed]) + rounding
+    whole = np.array([each.places == 0 and not places for each in typed])
+    grain = np.where(whole, np.maximum(2 * slacks, 1), 2 * slacks)
+    return Given(np.array(list(numbers)), values, slacks, grain, max(places, 0))

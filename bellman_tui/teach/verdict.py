@@ -1,18 +1,15 @@
-"""A diagnosis in words, with the first term at which the two calculations part."""
+"""A diagnosis in words."""
 
 import math
-from itertools import zip_longest
 
 import numpy as np
 
 from bellman_tui.engine.backup import Estimate
-from bellman_tui.engine.sweeps import in_place, sweep
-from bellman_tui.explain.tree import FORMS, Branch, Tree, grow
-from bellman_tui.model.numbers import Array, gaps, magnitude
+from bellman_tui.model.numbers import gaps, magnitude
 from bellman_tui.render.numbers import Numbers
-from bellman_tui.render.text import plain
-from bellman_tui.render.working import Writer
-from bellman_tui.teach.diagnosis import MOST_STATES, MOST_SWEEPS, Calculation, Diagnosis, diagnose
+from bellman_tui.teach.calculation import Calculation, Cause
+from bellman_tui.teach.diagnosis import MOST_STATES, Diagnosis, diagnose
+from bellman_tui.teach.parting import parting
 from bellman_tui.teach.slips import Problem
 from bellman_tui.teach.typed import Given
 from bellman_tui.workbench.frame import Frame
@@ -23,6 +20,9 @@ def calculation_of(
 ) -> Calculation:
     """The right way to reach the true values or, from `initial`, those after some sweeps."""
     settings, start = frame.settings, initial or frame.origin[1]
+    if frame.solved and not initial:  # the learner did not start from the answer
+        own = frame.scenario.initial
+        start = Estimate("v", frame.mdp.zeros() if own is None else own)
     problem = Problem(frame.scenario, frame.policy, settings.gamma, settings.backup == "optimality")
     return Calculation(problem, settings.order, sweeps, start.v(frame.backup))
 
@@ -30,7 +30,11 @@ def calculation_of(
 def check_on_screen(frame: Frame, given: Given, digits: int) -> list[str]:
     """The learner may mean the values now shown, the next sweep's or the true ones: try each."""
     first, done = frame.origin[0], frame.sweep - frame.origin[0]
-    meanings = [None] if frame.solved else [done, done + 1, None] if done else [None, 1]
+    meanings: list[int | None] = [None]
+    if done and not frame.solved:
+        meanings = [done, done + 1, None]
+    elif not frame.solved:
+        meanings = [None, 1, 0] if frame.v.any() else [None, 1]
     rights = [calculation_of(frame, sweeps) for sweeps in meanings]
     for right in rights:
         if not given.misses(right.values()[given.states]).any():
@@ -44,13 +48,20 @@ def check_on_screen(frame: Frame, given: Given, digits: int) -> list[str]:
 
 
 def causes_in_words(diagnosis: Diagnosis, ids: bool = True) -> list[str]:
-    leads = ["Possibly " if diagnosis.weak else "It looks as if ", *["Or "] * len(diagnosis.fits)]
-    return [
-        lead
-        + ", and ".join(says + (f" ({cause})" if ids else "") for cause, says in fit.causes)
-        + "."
-        for lead, fit in zip(leads, diagnosis.fits, strict=False)
-    ]
+    def listed(causes: tuple[Cause, ...]) -> str:
+        return ", and ".join(says + (f" ({cause})" if ids else "") for cause, says in causes)
+
+    lead, lines = "Possibly" if diagnosis.weak else "It looks as if", []
+    for fit in diagnosis.fits:
+        first, rest = fit.causes[:1], fit.causes[1:]
+        if fit.only:
+            lines.append(f"{lead} {listed(first)}: {listed(rest)}.")
+        elif len(fit.causes) > 2:
+            lines.append(f"{lead} {listed(first)}. That is the chief cause. Also, {listed(rest)}.")
+        else:
+            lines.append(f"{lead} {listed(fit.causes)}.")
+        lead = "Or"
+    return lines
 
 
 def explain(diagnosis: Diagnosis, digits: int, first_sweep: int = 0) -> list[str]:
@@ -74,16 +85,15 @@ def explain(diagnosis: Diagnosis, digits: int, first_sweep: int = 0) -> list[str
         f"not {numbers.brief(values[worst])}."
     ]
     if not diagnosis.fits:
-        searched = len(names) <= MOST_STATES
-        why = (
-            "None of the usual slips gives these numbers."
-            if searched
-            else f"Slips are only tried up to {MOST_STATES:,} states."
-        )
+        why = "None of the usual slips gives these numbers."
+        if len(names) > MOST_STATES:
+            why = f"Slips are only tried up to {MOST_STATES:,} states."
+        elif diagnosis.thin:
+            why = "This is too little to tell the cause from. Give more states, or more digits."
         return [*lines, why, *_furthest_off(diagnosis, numbers)]
     lines += causes_in_words(diagnosis)
     if diagnosis.weak:
-        lines.append("So few numbers, zeros aside, are weak evidence.")
+        lines.append("So few numbers and digits are weak evidence.")
     return lines + parting(right, diagnosis.fits[0], numbers)
 
 
@@ -94,8 +104,7 @@ def _furthest_off(diagnosis: Diagnosis, numbers: Numbers) -> list[str]:
     v = diagnosis.right_values.copy()
     if diagnosis.right.sweeps is None:
         v[given.states] = given.values
-        v[backup.mdp.terminal] = 0
-        v = sweep(backup, Estimate("v", v), "synchronous").table
+        v = diagnosis.right.backed_up(v)
     off = gaps(v[given.states], given.values)
     worst = [i for i in np.argsort(-off, kind="stable")[:3] if off[i] > given.slack[i]]
     gives = "its own equation gives" if diagnosis.right.sweeps is None else "its backup gives"
@@ -107,48 +116,3 @@ def _furthest_off(diagnosis: Diagnosis, numbers: Numbers) -> list[str]:
             right = "it is terminal, so it is worth 0"
         lines.append(f"  {backup.mdp.states[state]}: you have {given.values[i]:.10g}; {right}")
     return lines
-
-
-def parting(right: Calculation, yours: Calculation, numbers: Numbers) -> list[str]:
-    """Run both side by side to the first backup that differs, and within it to the first term."""
-    both, before = (right, yours), [right.initial, yours.initial]
-    most = min(each.sweeps or MOST_SWEEPS for each in both)
-    for count, after in enumerate(zip(*(each.iterates(most) for each in both), strict=False), 1):
-        live = ~(right.problem.mdp.terminal & yours.problem.mdp.terminal)
-        differing = np.flatnonzero(live & (gaps(*after) > 1e-12 * np.abs(after[0])))
-        if len(differing):
-            state = int(differing[0])
-            trees = [_tree(each, v, state) for each, v in zip(both, before, strict=True)]
-            term, workings = _first_difference(trees[0], trees[1], numbers)
-            where = f"They part in sweep {count}, at {right.problem.mdp.states[state]}, {term}:"
-            return [where, f"  correct: {workings[0]}", f"  yours:   {workings[1]}"]
-        before = list(after)
-    return [f"Every term agrees up to sweep {most}; the sweeps after it are what is missing."]
-
-
-def _tree(calculation: Calculation, v: Array, state: int) -> Tree:
-    backup = calculation.problem.backup
-    estimate = Estimate("v", np.where(backup.mdp.terminal, 0, v))
-    if calculation.order == "in-place" and state:
-        estimate = in_place(backup, estimate, 0, state)
-    return grow(backup, estimate, state, FORMS["v-v"])
-
-
-def _first_difference(right: Tree, yours: Tree, numbers: Numbers) -> tuple[str, list[str]]:
-    def differ(a: Branch | None, b: Branch | None) -> bool:
-        return not (a and b and math.isclose(a.node.value, b.node.value, rel_tol=1e-12))
-
-    trees, term, nodes = (right, yours), "over its actions", [right.root, yours.root]
-    for a, b in zip_longest(right.branches(right.root), yours.branches(yours.root)):
-        if differ(a, b):
-            if a and b and a.node.name == b.node.name:
-                term, nodes = f"in the action {a.node.name}", [a.node, b.node]
-            break
-    workings = []
-    for tree, node in zip(trees, nodes, strict=True):
-        result = numbers.brief(node.value)
-        if tree.branches(node):
-            working = Writer(tree, numbers).expression(node, 1, 5)
-            result = f"{plain(working.line)} {numbers.equals(working.worked, result)} {result}"
-        workings.append(result)
-    return term, workings

@@ -1,7 +1,10 @@
 """The Textual app: events in, dialogs and the board out. What keys do is in `keys`."""
 
+import asyncio
 import gc
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -15,7 +18,7 @@ from textual.message import Message
 from textual.timer import Timer
 from textual.widget import AwaitMount
 
-from bellman_tui.model.errors import InputError, unknown
+from bellman_tui.model.errors import InputError, printable, unknown
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.render import alphabet
 from bellman_tui.render.canvas import Canvas
@@ -30,6 +33,7 @@ SOLVER = "bellman_tui.engine.solver.solve"
 PATIENCE = 0.03  # seconds
 HINT = "Space sweeps; arrows pick a state."
 INVITATION = " New here? t starts the lessons."
+_CONTROLS = looks.ControlsFilter()
 
 
 class Woken(Message):
@@ -51,6 +55,7 @@ class BellmanApp(App[None]):
         self.board, self.dark = Board(), dark
         self._player: Timer | None = None
         self.first: Callable[[], None] = lambda: None  # to do once the screen is up
+        self.closed_by_learner = False  # and so past the guard on unsaved work
         self._opening: AwaitMount | None = None
         self.desk = Desk(self, scenario, patience)
         self.desk.bench.message = self.desk.bench.message or HINT + INVITATION * (
@@ -66,13 +71,19 @@ class BellmanApp(App[None]):
 
     def on_mount(self) -> None:
         self.set_interval(0.4, self._watch_file)
+        self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))
         # Start-up does without the solver; load it while the learner reads the first screen.
         self.set_timer(0.2, partial(Job, partial(import_module, SOLVER), lambda: None, 0))
+        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+            for number in signal.SIGTERM, signal.SIGHUP:  # leave the terminal as it was found
+                stop = partial(self.exit, return_code=128 + number)
+                asyncio.get_running_loop().add_signal_handler(number, stop)
         with self.acting():
             self.first()
 
     def get_line_filters(self) -> list[LineFilter]:
-        return [*super().get_line_filters(), *[looks.AsciiFilter()] * alphabet.ascii_only]
+        filters = [*super().get_line_filters(), _CONTROLS]
+        return [*filters, looks.AsciiFilter()] if alphabet.ascii_only else filters
 
     # Events.
 
@@ -96,7 +107,9 @@ class BellmanApp(App[None]):
             (event.key, event.character or "") if isinstance(event, events.Key) else ("", "")
         )
         screen, quitting = self.screen, name in ("ctrl+c", "ctrl+q")
-        if isinstance(screen, Dialog) and (name == "escape" or quitting):
+        if name == "ctrl+z":
+            self.press(name)
+        elif isinstance(screen, Dialog) and (name == "escape" or quitting):
             self.pop_screen()
         elif isinstance(screen, Dialog) and name == "enter":
             self._accept(screen)
@@ -198,6 +211,10 @@ class BellmanApp(App[None]):
 
         self.push_screen(FileOpen(), picked)
 
+    def close(self) -> None:
+        self.closed_by_learner = True
+        self.exit()
+
     def switch_theme(self) -> None:
         self.dark = not self.dark
         self.theme = looks.theme(self.dark).name
@@ -206,6 +223,11 @@ class BellmanApp(App[None]):
 def run(
     scenario: Scenario, lesson: Path | None = None, dark: bool = True, ascii_only: bool = False
 ) -> None:
+    if _is_in_event_loop():
+        raise InputError(
+            "the app cannot open where an event loop is running, as in a notebook; "
+            "run it from a terminal, or use `solve` here"
+        )
     alphabet.use_ascii(ascii_only)
     app = BellmanApp(scenario, dark)
     if lesson:
@@ -224,5 +246,17 @@ def run(
         gc.unfreeze()
         app.desk.runner.cancel()
         app.desk.studies.cancel()
+        if app.desk.unsaved and not app.closed_by_learner:
+            where = filing.rescue(app.desk)
+            with suppress(OSError):  # the terminal may be gone
+                print(printable(where), file=sys.stderr)
     if app.return_code:
         raise SystemExit(app.return_code)
+
+
+def _is_in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

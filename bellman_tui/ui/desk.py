@@ -20,7 +20,7 @@ from bellman_tui.workbench.bench import Arrival, Bench
 from bellman_tui.workbench.frame import Command, Frame, Plan, once
 from bellman_tui.workbench.jobs import Studies
 from bellman_tui.workbench.methods import Method
-from bellman_tui.workbench.runner import Runner
+from bellman_tui.workbench.runner import EDITING, Runner
 from bellman_tui.workbench.source import Source
 
 SPEEDS = (0.5, 1, 2, 4, 8, 15, 30, 60)  # steps a second
@@ -38,7 +38,8 @@ class Host(Protocol):
     def pick_file(self, then: Callable[[str], None]) -> None: ...
     def copy_to_clipboard(self, text: str) -> None: ...
     def switch_theme(self) -> None: ...
-    def exit(self) -> None: ...
+    def close(self) -> None: ...
+    def action_suspend_process(self) -> None: ...
 
 
 class Desk:
@@ -63,7 +64,9 @@ class Desk:
 
     @property
     def unsaved(self) -> bool:
-        return self.source.is_unsaved(self.bench.frame.scenario)
+        """Whether leaving this workbench would lose an edit, or a policy made by hand."""
+        frame, source = self.bench.frame, self.source
+        return source.model_is_unsaved(frame.scenario) or source.policy_is_unsaved(frame.policy)
 
     @property
     def notice(self) -> Line | None:
@@ -108,7 +111,7 @@ class Desk:
                 raise InputError("the model or the method changed meanwhile; try again")
             return once(start, command)
 
-        return lambda command: self.runner.run("", self.bench, partial(checked, command))
+        return lambda command: self.runner.run(EDITING, self.bench, partial(checked, command))
 
     def configure(self, **raw: object) -> None:
         self.bench.frame.settings.change(**raw)  # so that a typing slip is refused at once

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from bellman_tui.engine.answer import Answer
-from bellman_tui.engine.truth import truth
 from bellman_tui.formats.files import as_path, write_new
-from bellman_tui.model.errors import within
+from bellman_tui.model.errors import printable, within
 from bellman_tui.ui.desk import Desk
 from bellman_tui.ui.dialogs import Item
 from bellman_tui.ui.filing import file_stem
@@ -26,13 +25,18 @@ def export_menu(desk: Desk) -> None:
             "Sent to the clipboard. If your terminal does not allow that, save it instead."
         )
 
-    def write(make: Callable[[], str], name: str) -> None:
+    def write(make: Callable[[], str], is_policy: bool, name: str) -> None:
         path = as_path(name).absolute()  # now: the working folder may differ once the job runs
 
         def work() -> Arrival:
             with within(name):  # the mark tells Excel that a CSV file is UTF-8
                 write_new(path, make(), "utf-8-sig" if name.endswith(".csv") else "utf-8")
-            return lambda: setattr(desk.bench, "message", f"Wrote {name}.")
+            return arrive
+
+        def arrive() -> None:
+            desk.bench.message = f"Wrote {printable(name)}."
+            if is_policy and frame.backup.policy:
+                desk.source.saved_policy = frame.policy
 
         desk.later(work)
 
@@ -41,12 +45,16 @@ def export_menu(desk: Desk) -> None:
             name,
             what,
             "",
-            partial(desk.ask, "Save as:", partial(write, make), file_stem(desk) + ending),
+            partial(
+                desk.ask,
+                "Save as:",
+                partial(write, make, name == "save policy"),
+                file_stem(desk) + ending,
+            ),
         )
 
     def table(kind: str) -> str:
-        choice = truth(frame.backup).choice if frame.solved and not frame.backup.policy else None
-        return CSV[kind](Answer(frame.backup, frame.estimate, choice))
+        return CSV[kind](Answer(frame.backup, frame.estimate))
 
     worked = "this state's diagram and terms"
     items = [

@@ -1,20 +1,26 @@
 """Opening, reloading and saving scenario files."""
 
+import os
 import re
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from bellman_tui.formats.load import catalog, load
-from bellman_tui.model.errors import InputError
+from bellman_tui.model.errors import InputError, printable
 from bellman_tui.ui.desk import Desk
 from bellman_tui.ui.dialogs import Item
 from bellman_tui.workbench import setting_up
 from bellman_tui.workbench.bench import Arrival, Bench
+from bellman_tui.workbench.runner import EDITING
 
 
 def leaving(desk: Desk, then: Callable[[], object]) -> None:
-    """Do something that would lose unsaved edits, asking first if there are any."""
+    """The one guard on unsaved work: do something that would lose it, but ask first."""
+    if desk.runner.is_busy_with(EDITING):
+        desk.later(lambda: partial(leaving, desk, then))  # the edit is still on its way
+        return
     if not desk.unsaved:
         then()
         return
@@ -23,7 +29,20 @@ def leaving(desk: Desk, then: Callable[[], object]) -> None:
         Item("discard", "go on and lose the edits", "", then),
         Item("cancel", "stay here", "", lambda: None),
     ]
-    desk.offer("The model has unsaved edits", items)
+    edited = desk.source.model_is_unsaved(desk.bench.frame.scenario)
+    desk.offer("The model has unsaved edits" if edited else "Your policy is not saved", items)
+
+
+def rescue(desk: Desk) -> str:
+    """The app had to stop without asking. Keep the unsaved work in a new file, and say where."""
+    folder = desk.record.path.parent / "rescued"
+    path = folder / f"{file_stem(desk)}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.toml"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        desk.source.save(desk.bench.frame, path)
+    except (InputError, OSError) as error:
+        return f"Your unsaved edits could not be kept: {error}"
+    return f"Your unsaved edits are in {path}"
 
 
 def open_scenario(desk: Desk, source: str | Path) -> None:
@@ -60,7 +79,7 @@ def open_menu(desk: Desk) -> None:
 def reload(desk: Desk) -> None:
     """The file was saved elsewhere. If it is broken, the last good model stays."""
     source, bench = desk.source, desk.bench
-    if desk.unsaved:
+    if source.model_is_unsaved(bench.frame.scenario):
         raise InputError(
             "the file changed elsewhere; your edits are kept, and S saves them under a new name"
         )
@@ -72,7 +91,7 @@ def reload(desk: Desk) -> None:
         frame = command(bench.frame)
 
         def arrive() -> None:
-            source.adopt(scenario, scenario.origin)
+            source.adopt(scenario)
             bench.record(command, frame)
             desk.fault = bench.message = ""
 
@@ -94,8 +113,14 @@ def save(desk: Desk, then: Callable[[], object] = lambda: None) -> None:
     path = desk.source.path
 
     def write(name: str) -> None:
-        desk.source.save(desk.bench.frame, Path(name))
-        desk.bench.message = f"Saved {name}."
+        frame = desk.bench.frame
+        desk.source.save(frame, Path(name))
+        said = [f"Saved {printable(name)}."]
+        if frame.policy.by_hand:
+            said.append("Your policy is in it too.")
+        if frame.scenario.overridden:
+            said.append("What --set changed is for this run only, so it was not saved.")
+        desk.bench.message = " ".join(said)
         then()
 
     usual = path.with_suffix(".toml") if path else f"{file_stem(desk)}.toml"

@@ -36,7 +36,7 @@ class Key(NamedTuple):
 _LABELS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "Esc"}
 _LABELS |= {
     key: key.title()
-    for key in ("tab", "shift+tab", "enter", "backspace", "ctrl+p", "ctrl+c", "ctrl+s")
+    for key in ("tab", "shift+tab", "enter", "backspace", "ctrl+p", "ctrl+c", "ctrl+s", "ctrl+z")
 }
 
 
@@ -234,7 +234,12 @@ GROUPS = {
     ],
     "Files and the app": [
         Key("o", "open", "Open a scenario or a file", filing.open_menu),
-        Key("S ctrl+s", "save", "Save the model as a scenario file", filing.save),
+        Key(
+            "S ctrl+s",
+            "save",
+            "Save the model, and a policy of your own, as a scenario file",
+            filing.save,
+        ),
         Key(
             "y",
             "export",
@@ -244,7 +249,13 @@ GROUPS = {
         Key("ctrl+p :", "commands", "Search every command", show_palette),
         Key("?", "help", "Help", show_help),
         Key("escape", "close", "Close, cancel or leave", teaching.escape),
-        Key("q ctrl+c", "quit", "Quit", lambda d: filing.leaving(d, d.host.exit)),
+        Key(
+            "ctrl+z",
+            "suspend",
+            "Go to the shell; fg comes back",
+            lambda d: d.host.action_suspend_process(),
+        ),
+        Key("q ctrl+c", "quit", "Quit", lambda d: filing.leaving(d, d.host.close)),
     ],
 }
 KEYS = {key.id: key for keys in GROUPS.values() for key in keys}
@@ -254,10 +265,11 @@ MARKS = [
     ("○ ●", "A state; an action"),
     ("[ ] ‹ ›", "The selected state; where the term under the cursor leads"),
     ("•", "Changed by the last step"),
-    ("←↑→↓ ∘ +", "Every best action, or the policy's; stay; more than fit"),
+    ("←↑→↓ ∘ +", "The best actions that make progress, or the policy's; stay; more than fit"),
     ("┄", "In a graph, a way that no best action, or none of the policy's, goes"),
     ("*", "A fresh value, already rewritten in this in-place sweep"),
     ("≈", "Rounding keeps the numbers shown from adding up exactly"),
+    ("≈→", "The actions here are too close to tell; this one leads towards better states"),
     ("±", "Under a network's value, how far it is from V*"),
     ("Σ=", "The sum of the terms above"),
     ("↺ ∞ @", "A self-loop; a loop that makes values infinite; the agent"),

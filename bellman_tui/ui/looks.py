@@ -1,10 +1,11 @@
-"""Textual's themes, made from our palette, and the filter that gives its own widgets ASCII."""
+"""Textual's themes, made from our palette, and the filters on what its own widgets show."""
 
 from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import Theme
 
+from bellman_tui.model.names import without_controls
 from bellman_tui.render.alphabet import swap
 from bellman_tui.render.theme import colour
 
@@ -36,3 +37,10 @@ def theme(dark: bool) -> Theme:
 class AsciiFilter(LineFilter):
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [Segment(swap(text), style, control) for text, style, control in segments]
+
+
+class ControlsFilter(LineFilter):
+    """A file's name can hold characters that a terminal would obey. They never reach it."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(without_controls(text), style, code) for text, style, code in segments]

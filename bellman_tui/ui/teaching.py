@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from bellman_tui.formats.files import as_path, read_text
+from bellman_tui.formats.files import as_path, reading
 from bellman_tui.model.errors import InputError, within
 from bellman_tui.teach.guide import Guide
 from bellman_tui.ui.desk import Desk
@@ -83,10 +83,17 @@ def enter(desk: Desk) -> None:
     guide = desk.guide
     if guide and not guide.asking and desk.runner.job:
         return
-    if guide and (guide.asking or guide.proceed()):
-        _follow(desk, guide)
+
+    def go_on() -> None:
+        if guide and (guide.asking or guide.proceed()):
+            _follow(desk, guide)
+        else:
+            desk.bench.follow()
+
+    if guide and guide.opens_a_scenario:
+        leaving(desk, go_on)
     else:
-        desk.bench.follow()
+        go_on()
 
 
 def leave(desk: Desk) -> None:
@@ -111,13 +118,14 @@ def ask_why(desk: Desk) -> None:
     bench = desk.bench
 
     def work(text: str) -> Arrival:
-        from bellman_tui.teach.typed import read_given
+        from bellman_tui.teach.answers import read_given
         from bellman_tui.teach.verdict import check_on_screen
 
         if text.lower().endswith((".csv", ".tsv", ".txt")):
-            with within(text):
-                text = read_text(as_path(text))
-        given = read_given(text.replace("; ", "\n"), bench.frame.scenario, bench.state)
+            with reading(as_path(text)) as file:
+                given = read_given(file.text, bench.frame.scenario, bench.state)
+        else:
+            given = read_given(text.replace("; ", "\n"), bench.frame.scenario, bench.state)
         lines = check_on_screen(bench.frame, given, bench.display.digits)
         return partial(desk.host.show, Page("Why is my number different?", "\n".join(lines)))
 

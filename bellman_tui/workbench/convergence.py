@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.engine.backup import Backup, Estimate
 from bellman_tui.engine.sweeps import sweep
-from bellman_tui.engine.truth import truth
-from bellman_tui.model.numbers import Array, distance, gaps, magnitude
+from bellman_tui.engine.truth import allowed_error, truth
+from bellman_tui.model.numbers import Array, distance, gaps
 from bellman_tui.model.policy import Policy
 from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Scenario
@@ -49,13 +49,15 @@ def _run(
 ) -> Iterator[_Moment]:
     """The start, then each sweep until both the change and the error are below θ."""
     found = truth(backup)
-    goal = Estimate.of(estimate.kind, backup, found.values).table
+    goal = found.estimate(estimate.kind).table
     limit = max(_limit(backup) if np.isfinite(found.values).all() else 100, at_least)
     delta = np.nan
     for done in range(limit + 1):
         error = distance(estimate.table, goal)
         yield _Moment(estimate, delta, error)
-        if done >= at_least and (not delta or (delta < theta and error < theta + found.error)):
+        if done >= at_least and (
+            not delta or (delta < theta and error < theta + found.error.max())
+        ):
             return
         report(f"Sweep {done + 1:,}")
         before, estimate = estimate, sweep(backup, estimate, order)
@@ -70,14 +72,14 @@ def trace(
     backup: Backup, estimate: Estimate, order: str, theta: float, state: int | None, at_least: int
 ) -> Trace:
     mdp, gamma = backup.mdp, float(backup.gamma)
-    best = truth(Backup(mdp, gamma))
-    optimal = tied_for_best(backup.q_from_v(best.values, mdp.whole), mdp.whole, best.error)
+    best = Backup(mdp, gamma)
+    optimal = truth(best).estimate().ties(best, mdp.whole)
     deltas, errors, values, greedy_ok = [], [], [], []
     for now, delta, error in _run(backup, estimate, order, theta, at_least):
         deltas.append(delta)
         errors.append(error)
         values.append(now.v(backup, None if state is None else np.array([state])))
-        greedy = tied_for_best(now.q(backup, mdp.whole), mdp.whole, now.error)
+        greedy = now.ties(backup, mdp.whole)
         greedy_ok.append(not (greedy & ~optimal).any())
     bound = gamma ** np.arange(len(deltas)) * deltas[1] / (1 - gamma) if gamma < 1 else None
     needed = _close_from(errors, backup, theta)
@@ -87,7 +89,7 @@ def trace(
 
 
 def _close_from(errors: list[float], backup: Backup, theta: float) -> int | None:
-    close = theta + truth(backup).error
+    close = theta + truth(backup).error.max()
     return _from([error < close for error in errors])
 
 
@@ -114,7 +116,7 @@ def policy_iteration_cost(
     goal, solves = truth(Backup(frame.mdp, settings.gamma)), 0
     for steps in range(5 * _limit(frame.backup)):
         command = iterating.whole_cycle(frame)
-        if not command or distance(frame.v, goal.values) < settings.theta + goal.error:
+        if not command or distance(frame.v, goal.values) < settings.theta + goal.error.max():
             return Cost((steps - solves) * len(frame.mdp.live), len(frame.cycle.rounds), solves)
         report(f"Policy iteration, round {len(frame.cycle.rounds) + 1}")
         frame = command(frame)
@@ -131,7 +133,7 @@ def astray(backup: Backup, estimate: Estimate, order: str) -> Astray | None:
     """At γ = 1, a state with a finite true value that these sweeps will never bring there."""
     true = truth(backup).values
     finite, seen = np.isfinite(true), set()
-    scale = max(magnitude(true), backup.mdp.reward_scale)
+    allowed = allowed_error(np.where(finite, true, 0))
     v = estimate.v(backup)
     for _ in range(_limit(backup) // 10 if finite.any() else 0):
         report("Checking where the sweeps lead")
@@ -139,14 +141,10 @@ def astray(backup: Backup, estimate: Estimate, order: str) -> Astray | None:
         off[~finite] = 0
         before, estimate = v, sweep(backup, estimate, order)
         v = estimate.v(backup)
-        still = distance(v[finite], before[finite]) <= 1e-13 * scale
+        still = (gaps(v, before) <= 1e-7 * allowed)[finite].all()
         if still or (mark := hash(v.tobytes())) in seen:
-            off = np.maximum(off, np.where(finite, gaps(v, true), 0))
+            off = np.maximum(off, np.where(finite, gaps(v, true), 0)) / allowed
             state = int(off.argmax())
-            return (
-                Astray(state, float(v[state]) if still else None)
-                if off[state] > 1e-6 * scale
-                else None
-            )
+            return Astray(state, float(v[state]) if still else None) if off[state] > 1 else None
         seen.add(mark)
     return None

@@ -49,8 +49,7 @@ def tidy(switch: "Switch") -> float:
 
 
 def optimum(mdp: MDP, gamma: float) -> Estimate:
-    found = truth(Backup(mdp, gamma))
-    return Estimate("v", found.values, found.error)
+    return truth(Backup(mdp, gamma)).estimate()
 
 
 def q_curves(mdp: MDP, gammas: tuple[float, ...]) -> Array:

@@ -10,7 +10,7 @@ from bellman_tui.model.policy import deterministic
 def _policy(answer: Answer) -> str:
     """The policy that is evaluated or, under the optimality backup, a greedy one."""
     mdp = answer.backup.mdp
-    policy = answer.backup.policy or deterministic(mdp, "greedy", answer.chosen_pairs)
+    policy = answer.backup.policy or deterministic(mdp, "greedy", answer.decisions.choice)
     return write_policy(mdp, policy.weights)
 
 

@@ -36,6 +36,7 @@ class Cycle(NamedTuple):
     rounds: tuple[int, ...] = ()  # how many states each improvement changed
     evaluated: int = 0  # sweeps since the last improvement
     last: Improvement | None = None
+    stable_for: int = 0  # sweeps before those, since the policy last changed
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +100,10 @@ class Frame:
     def departing(self, change: Change, estimate: Estimate | None = None, **fields: Any) -> "Frame":
         """The frame after anything but a sweep: what was known of convergence no longer holds."""
         estimate = estimate or self.estimate
+        if estimate.rounding is not None and not fields.get("solved"):
+            estimate = Estimate(
+                estimate.kind, estimate.table
+            )  # the solver no longer vouches for it
         afresh: dict[str, Any] = {
             "origin": (fields.get("sweep", self.sweep), estimate),
             "place": 0,

@@ -1,7 +1,6 @@
 """Policy iteration: evaluate, improve, and again."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -24,24 +23,25 @@ def finite(estimate: Estimate) -> Estimate:
 
 def improve(frame: Frame) -> Frame:
     settings = frame.settings.change(method="policy-iteration", backup="expectation")
-    estimate = replace(frame.estimate, table=floats(frame.estimate.table))
     solved = frame.solved and frame.settings.backup == "expectation"
-    step = improved(frame.scenario.mdp, settings.gamma, frame.policy, estimate, solved)
-    count, rounds = len(step.changed), frame.cycle.rounds
-    cycle = Cycle(rounds if not count and rounds[-1:] == (0,) else (*rounds, count), 0, step)
+    step = improved(replace(frame, settings=settings).backup, frame.estimate, solved)
+    count, before = len(step.changed), frame.cycle
+    rounds = before.rounds[:-1] if before.rounds[-1:] == (0,) and not count else before.rounds
+    cycle = Cycle((*rounds, count), 0, step, 0 if count else before.stable_for + before.evaluated)
+    if step.optimum:
+        note = "The policy is stable and the values are within the tolerance: it is optimal."
+        policy = frame.policy if step.after is step.before else step.after
+        proven = replace(frame, estimate=step.optimum, solved=True, policy=policy, cycle=cycle)
+        return replace(proven, settings=settings, place=0, other=None, change=Change(note))
     if not count:
         note = "The policy is stable, but its values are not yet proven: evaluate further."
-        if step.proven:
-            note = "The policy is stable and the values are within the tolerance: it is optimal."
-            if not solved:
-                frame = replace(frame, estimate=replace(frame.estimate, error=2 * step.bound))
         if settings == frame.settings:
             return replace(frame, cycle=cycle, change=Change(note))
         return frame.departing(Change(note), settings=settings, cycle=cycle)
     states = counted(count, "state")
     note = f"Improved the policy in {states} (•). View 6 compares their Q; c evaluates."
     if step.by_loops:
-        note = f"No Q was better, but the loops show a better policy in {states} (•)."
+        note = f"No Q was better, but over many moves another action earns more in {states} (•)."
     changed = np.zeros(frame.mdp.size, bool)
     changed[step.changed] = True
     return frame.departing(
@@ -55,7 +55,8 @@ def improve(frame: Frame) -> Frame:
 
 def _must_solve(frame: Frame) -> bool:
     """At γ = 1, sweeps cannot value a closed loop, and no residual bounds their error."""
-    if frame.settings.evaluation == "exact" or frame.cycle.evaluated >= MOST_SWEEPS:
+    swept = frame.cycle.evaluated + frame.cycle.stable_for
+    if frame.settings.evaluation == "exact" or swept >= MOST_SWEEPS:
         return True
     if frame.settings.gamma < 1 or frame.cycle.evaluated:
         return False
@@ -75,8 +76,7 @@ def evaluate(frame: Frame) -> Command | None:
     if frame.solved:
         return None
     if _must_solve(frame):
-        # Close enough that an action which looks tied cannot lose more than the tolerance.
-        return partial(jump, tolerance=TOLERANCE * ((1 - settings.gamma) / 4 or 1))
+        return jump
     if isinstance(settings.evaluation, int):
         return sweep if cycle.evaluated < settings.evaluation else None
     theta = settings.theta

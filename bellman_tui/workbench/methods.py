@@ -24,6 +24,13 @@ class Method:
     backup: str | None = None  # if the method fixes it
     table: str | None = None
     learner: type[Learner] | None = None
+    reads: tuple[str, ...] = ("policy", "order", "initial")  # the settings, beside γ and the backup
+
+
+_SAMPLING = "experience", "seed", "starts", "max_moves", "alpha"
+_TABLE = "initial", "alpha_decay"
+_EXPLORING = "epsilon", "epsilon_decay"
+_NETWORK = "features", "target_network", "replay", "double"
 
 
 def _episodic(title: str, about: str, command: Callable[..., Frame]) -> Method:
@@ -39,10 +46,12 @@ def _episodic(title: str, about: str, command: Callable[..., Frame]) -> Method:
     )
 
 
-def _learning(title: str, about: str, learner: type[Learner]) -> Method:
+def _learning(title: str, about: str, learner: type[Learner], *reads: str) -> Method:
     backup = "optimality" if learner.kind == "q" else "expectation"
     method = _episodic(title, about, sampling.learn)
-    return replace(method, backup=backup, table=learner.kind, learner=learner)
+    return replace(
+        method, backup=backup, table=learner.kind, learner=learner, reads=(*_SAMPLING, *reads)
+    )
 
 
 def gathering_returns(state: int) -> Method:
@@ -70,11 +79,25 @@ METHODS = {
         words=("one state", "sweep", "evaluate"),
         backup="expectation",
     ),
-    "mc": _learning("Monte Carlo", "Learn the policy's V from whole episodes.", MonteCarlo),
-    "td": _learning("TD(0)", "Learn the policy's V from one move and the next value.", TD),
-    "sarsa": _learning("SARSA", "Learn Q for the exploring policy that is followed.", Sarsa),
-    "q-learning": _learning("Q-learning", "Learn the optimal Q while exploring.", QLearning),
-    "dqn": _learning("DQN", "Q-learning with a neural network in place of the table.", DQN),
+    "mc": _learning(
+        "Monte Carlo", "Learn the policy's V from whole episodes.", MonteCarlo, *_TABLE, "policy"
+    ),
+    "td": _learning(
+        "TD(0)", "Learn the policy's V from one move and the next value.", TD, *_TABLE, "policy"
+    ),
+    "sarsa": _learning(
+        "SARSA", "Learn Q for the exploring policy that is followed.", Sarsa, *_TABLE, *_EXPLORING
+    ),
+    "q-learning": _learning(
+        "Q-learning", "Learn the optimal Q while exploring.", QLearning, *_TABLE, *_EXPLORING
+    ),
+    "dqn": _learning(
+        "DQN",
+        "Q-learning with a neural network in place of the table.",
+        DQN,
+        *_EXPLORING,
+        *_NETWORK,
+    ),
     "linear": Method(
         "linear",
         "Semi-gradient sweeps on the scenario's features, as in baird.",
@@ -84,6 +107,7 @@ METHODS = {
         lambda _: sampling.linear_sweep,
         ("sweep", "sweep", f"{sampling.MANY_SWEEPS} sweeps"),
         table="v",
+        reads=("policy", "alpha"),
     ),
 }
 

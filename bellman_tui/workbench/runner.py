@@ -11,6 +11,7 @@ from bellman_tui.workbench.frame import Frame, Plan
 from bellman_tui.workbench.jobs import Job
 
 SLICE = 0.05  # seconds of a long plan between two pictures
+EDITING = "editing"  # the name of work that the learner typed in, and that must never be dropped
 
 
 class Runner:
@@ -24,10 +25,14 @@ class Runner:
 
     def submit(self, name: str, work: Callable[[], Arrival]) -> None:
         """Do `work` in its turn. A repeat of a key that is still at work is dropped."""
-        if self.job and name and name == (self._waiting[-1][0] if self._waiting else self._name):
+        latest = self._waiting[-1][0] if self._waiting else self._name
+        if self.job and name == latest and name not in ("", EDITING):
             return
         self._waiting.append((name, work))
         self.poll()
+
+    def is_busy_with(self, name: str) -> bool:
+        return bool(self.job and self._name == name) or any(n == name for n, _ in self._waiting)
 
     def poll(self) -> None:
         """Take in finished work and start the next. Raises the work's InputError."""

@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, greedy
+from bellman_tui.engine.backup import Backup, Estimate
+from bellman_tui.engine.decisions import decide
 from bellman_tui.engine.learning.learner import Learner, World
 from bellman_tui.engine.learning.linear import ALPHA, semi_gradient_sweep
 from bellman_tui.engine.learning.returns import Sampler
@@ -71,11 +72,8 @@ def followed(backup: Backup) -> Backup:
     """The policy whose value the backup computes: under max, an optimal one."""
     if backup.policy:
         return backup
-    mdp, found = backup.mdp, truth(backup)
-    choice = found.choice
-    if choice is None:
-        choice = greedy(mdp, backup.q_from_v(found.values, mdp.whole))
-    return Backup(mdp, backup.gamma, deterministic(mdp, "optimal", choice))
+    choice = decide(backup, truth(backup).estimate()).choice
+    return Backup(backup.mdp, backup.gamma, deterministic(backup.mdp, "optimal", choice))
 
 
 def sample(frame: Frame, act: Act, state: int) -> Frame:

@@ -116,7 +116,7 @@ def set_action(frame: Frame, state: int, rule: Rule) -> Frame:
     weights[mdp.pairs(state)] = state_weights(mdp, state, rule)
     frame = configure(frame, backup="expectation")
     note = f"Changed the policy in {mdp.states[state]}. c evaluates it; view 6 shows what it costs."
-    policy = Policy("yours", weights)
+    policy = Policy("yours", weights, by_hand=True)
     return frame.departing(Change(note), finite(frame.estimate), policy=policy, cycle=Cycle())
 
 
@@ -137,7 +137,7 @@ def edit(frame: Frame, change: Callable[[Scenario], Scenario], note: str) -> Fra
     if settings.policy not in scenario.policy_names:
         settings = replace(settings, policy="uniform")
     policy = scenario.policy(settings.policy, settings.seed)
-    if frame.policy.name not in scenario.policies and frame.policy.name != "uniform":
+    if frame.policy.by_hand or frame.policy.name not in (*scenario.policies, "uniform"):
         policy = carried(frame.policy, old.mdp, mdp)
     if frame.approximate:
         note = "The model changed, so the weights start afresh."

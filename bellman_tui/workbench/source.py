@@ -1,21 +1,28 @@
-"""The file behind the open scenario: whether it is saved, and whether it changed elsewhere."""
+"""The file behind the open scenario: whether the work is saved, and if it changed elsewhere."""
 
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
+from typing import Any
 
-from bellman_tui.formats.document import to_document, written
+from bellman_tui.formats.document import rules_of, to_document, written
 from bellman_tui.formats.load import load
-from bellman_tui.model.scenario import Origin, Scenario
+from bellman_tui.model.policy import Policy
+from bellman_tui.model.scenario import Scenario
 from bellman_tui.workbench.frame import Frame
 
 
 class Source:
-    def __init__(self, scenario: Scenario) -> None:
-        self.adopt(scenario, scenario.origin)
+    """What the scenario's file holds, as far as the app knows."""
 
-    def adopt(self, scenario: Scenario, origin: Origin | None) -> None:
+    def __init__(self, scenario: Scenario) -> None:
+        self.saved_policy: Policy | None = None  # the last one made by hand that was written out
+        self.adopt(scenario)
+
+    def adopt(self, scenario: Scenario) -> None:
         """Take this scenario to be what the file now holds."""
-        self.origin, self._saved = origin, scenario.document
+        self.origin, self._saved = scenario.origin, scenario
+        self._added: dict[str, Any] = {}  # the policy that saving added to the file, by its name
         self._stamp: tuple[int, int, int] | None = None
         self.changed_on_disk()
 
@@ -23,8 +30,12 @@ class Source:
     def path(self) -> Path | None:
         return self.origin.path if self.origin else None
 
-    def is_unsaved(self, scenario: Scenario) -> bool:
-        return scenario.document != self._saved
+    def model_is_unsaved(self, scenario: Scenario) -> bool:
+        saved = self._saved
+        return (scenario.document, scenario.overridden) != (saved.document, saved.overridden)
+
+    def policy_is_unsaved(self, policy: Policy) -> bool:
+        return policy.by_hand and policy is not self.saved_policy
 
     def changed_on_disk(self) -> bool:
         """True once for each change. A file that is missing may be in the middle of being saved."""
@@ -38,14 +49,24 @@ class Source:
     def reread(self) -> Scenario:
         assert self.origin
         assert self.path
-        return load(self.path, **dict(self.origin.parameters))
+        parameters = {key: given for key, (given, _) in self._saved.overridden.items()}
+        encoding = self.origin.encoding if self.origin.encoding_given else None
+        return load(self.path, encoding=encoding, **parameters)
 
     def save(self, frame: Frame, path: Path) -> None:
-        """Write the model. It keeps its own γ; one that had none takes the current γ."""
+        """Write the model, and a policy made by hand. A file without a γ takes the current one."""
         from bellman_tui.formats.save import save
 
-        scenario = frame.scenario
+        scenario, added = frame.scenario, self._added
         data = dict(to_document(scenario))
-        if scenario.gamma_assumed or "gamma" not in data:
+        if scenario.gamma_assumed or "gamma" not in {*data, *data.get("settings", {})}:
             data["gamma"] = written(frame.settings.gamma)
-        self.adopt(scenario, save(replace(scenario, document=data), path, self.origin))
+        if frame.policy.by_hand:
+            names = ("yours" if n == 1 else f"yours-{n}" for n in count(1))
+            name = next(name for name in names if name not in data.get("policies", {}))
+            added = {name: rules_of(scenario, frame.policy)}
+        if added:
+            data["policies"] = data.get("policies", {}) | added
+        self.origin = save(replace(scenario, document=data), path, self.origin)
+        self._saved, self._added, self.saved_policy = scenario, added, frame.policy
+        self.changed_on_disk()

@@ -38,7 +38,7 @@ def advance(frame: Frame, stop: int) -> Frame:
     if stop > live[-1]:
         return replace(
             frame,
-            estimate=replace(new, error=frame.estimate.error) if frame.solved else new,
+            estimate=replace(before, table=new.table) if frame.solved else new,
             sweep=frame.sweep + 1,
             place=0,
             other=None,
@@ -88,8 +88,7 @@ def jump(frame: Frame, tolerance: float = TOLERANCE) -> Frame:
     """Go straight to the true values."""
     if frame.approximate:
         raise InputError("these values come from weights; choose a table method (a) to solve")
-    found = truth(frame.backup, tolerance)
-    new = Estimate.of(frame.estimate.kind, frame.backup, found.values, found.error)
+    new = truth(frame.backup, tolerance).estimate(frame.estimate.kind)
     changed = moved(frame, frame.estimate, new) > 0
     change = Change("Jumped to the true values: solved, not swept.", changed, anchor=True)
     return frame.departing(change, new, solved=True)

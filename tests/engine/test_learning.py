@@ -149,3 +149,42 @@ def test_baird_diverges(sweeps, w8):
     assert bt.learn("baird", "linear", episodes=sweeps).frame.weights[-1, 7] == pytest.approx(
         w8, abs=5e-6
     )
+
+
+@pytest.mark.parametrize("gamma", [0.99, 0.999])
+@pytest.mark.parametrize("method", ["mc", "td", "sarsa", "q-learning"])
+def test_the_defaults_suit_a_long_horizon(method, gamma):
+    found = bt.learn(naive.scenario({"s": {"stay": [(1, "s", 1)]}}, gamma), method)
+    assert found.v["s"] == pytest.approx(1 / (1 - gamma), rel=0.01)
+    assert found.to_json()["error"] == pytest.approx(1 / (1 - gamma) - found.v["s"])
+    assert ("Their error" in repr(found), "large" in " ".join(found.notes[1:])) == (True, False)
+
+
+def test_a_large_error_is_said_to_be(cli):
+    text = cli("learn", "forest", "--method", "td", "--episodes", 1, "--max-moves", 3).stdout
+    assert "That error is large" in text
+
+
+def test_monte_carlo_takes_the_plain_mean_of_whole_returns():
+    Path("moves.csv").write_text("state,next_state,reward\n" + "s,end,1\ns,end,2\ns,end,6\n")
+    model = naive.scenario({"s": {"go": [(1, "end", 3)]}, "end": {}})
+    assert bt.learn(model, "mc", experience="moves.csv").v["s"] == 3
+
+
+RACE = "state,action,next_state,reward\n" + "cool,fast,warm,2\nwarm,fast,overheated,-10\n" * 2
+
+
+@pytest.mark.parametrize("method", ["mc", "td"])
+def test_moves_that_the_policy_never_makes_are_refused(method):
+    Path("moves.csv").write_text(RACE)
+    with pytest.raises(bt.InputError, match=r"'fast' in 'cool'.* never makes that move"):
+        bt.learn("racing", method, gamma=0.5, policy={"*": "slow"}, experience="moves.csv")
+
+
+def test_sarsa_shows_the_q_that_it_learnt(cli):
+    Path("moves.csv").write_text(RACE)
+    text = cli("learn", "racing", "--alpha=.5", "--method=sarsa", "--experience=moves.csv").stdout
+    # warm goes -5, then -7.5; cool goes 1, then 1 + ½(2 - 5 - 1).
+    assert "cool   fast    -1.00000\nwarm   slow     0.00000  (never tried)" in text
+    assert "warm   fast    -7.50000" in text
+    assert ("policy ε-greedy" in text, "optimality" in text) == (True, False)

@@ -187,7 +187,8 @@ def test_a_narrow_window_gives_the_same_values(seed, monkeypatch):
     monkeypatch.setattr("bellman_tui.engine.solver.window.LEAST_STATES", 1)
     gamma = [0, 0.9, 0.99][seed % 3]
     mdp = local_model(seed, 900, [1, 1e9, 1e-9, 1][seed % 4]).mdp
-    v, error = iterate(mdp, gamma, 1e-6, direct_solves=30)
+    v, _, bound, rounding = iterate(mdp, gamma, 1e-6, direct_solves=30)
+    error = rounding.max() if bound is None else bound
     expected = plain_iteration(mdp, gamma)
     largest = np.abs(expected).max()
     assert np.abs(v - expected).max() - 1e-11 * largest <= error <= max(1e-6, 1e-9 * largest)

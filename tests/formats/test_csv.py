@@ -156,3 +156,14 @@ def test_rows_under_two_spellings_of_a_state_are_refused():
 def test_states_that_really_differ_by_case_are_kept():
     rows = "Aa,go,aa,1,1\naa,go,Aa,1,2\nB,go,b,1,0\nb,go,aa,1,0\n"
     assert loaded(HEADER + rows).states == ["Aa", "aa", "B", "b"]
+
+
+def test_numbered_states_go_in_their_numbers_order(cli):
+    rows = "1,0,0,.3,4 1,0,2,.7,-1 1,1,3,1,.5 2,0,1,1,2 2,1,0,.4,6 2,1,3,.6,0 3,0,0,1,1 3,1,1,.5,3"
+    assert loaded(HEADER + f"{rows} 3,1,2,.5,-2".replace(" ", "\n")).states == ["0", "1", "2", "3"]
+    answer = cli("check", "m.csv", "--gamma", 0.8, "0 3.6321 4.9057 3.9151")
+    assert answer.stdout.startswith("Correct")
+    graph = "[graph]\nterminal = [-1]\ntransitions = [[10, 0, 9, 1, 1], [9, 0, -1, 1, 1]]\n"
+    assert loaded(graph, name="m.toml").states == ["-1", "9", "10"]
+    assert loaded(graph + "states = [10, 9, -1]", name="m.toml").states == ["10", "9", "-1"]
+    assert "could mean either" in cli("check", "m.toml", "0 1 1.9").stderr

@@ -1,4 +1,6 @@
+import asyncio
 import sys
+from pathlib import Path
 
 import gymnasium as gym
 import naive
@@ -8,6 +10,7 @@ import pytest
 from scipy.sparse import csr_matrix
 
 import bellman_tui as bt
+from bellman_tui.formats.save import save
 
 # pymdptoolbox's forest
 P = np.array([[[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]], [[1, 0, 0]] * 3])
@@ -130,3 +133,69 @@ def test_rules_that_leave_the_states():
 def test_a_solution_prints_briefly_and_safely():
     assert len(repr(bt.solve("gambler")).splitlines()) == 33
     assert "&lt;b&gt;" in bt.solve(naive.scenario({"<b>": {"x": [(1, "<b>", 1)]}}))._repr_html_()
+
+
+def test_a_wrapper_that_changes_rewards_is_used_or_refused():
+    lake = gym.make("FrozenLake-v1", is_slippery=False)
+    doubled = gym.wrappers.TransformReward(lake, lambda r: 2 * r)
+    shaped = gym.wrappers.TransformReward(doubled, lambda r: r - 0.1)
+    # Six moves to the goal: five that cost 0.1, and then 1.9.
+    expected = -0.1 * (1 - 0.9**5) / (1 - 0.9) + 1.9 * 0.9**5
+    assert bt.solve(bt.from_gymnasium(shaped)).v["r0c0"] == pytest.approx(expected)
+    counted = gym.wrappers.RecordEpisodeStatistics(lake)
+    assert bt.solve(bt.from_gymnasium(counted)).v["r0c0"] == pytest.approx(0.9**5)
+
+    class Costly(type(lake.unwrapped)):
+        def step(self, action):
+            raise NotImplementedError
+
+    for env, cause in [
+        (gym.wrappers.NormalizeReward(lake), "NormalizeReward"),
+        (gym.wrappers.StickyAction(lake, 0.5), "StickyAction"),
+        (gym.make("Taxi-v4", fickle_passenger=True), "fickle passenger"),
+        (Costly(), "step method of Costly"),
+    ]:
+        with pytest.raises(bt.InputError, match=f"P .*leaves out .*{cause}"):
+            bt.from_gymnasium(env)
+
+
+def test_unequal_starts_keep_their_weights():
+    env = gym.make("FrozenLake-v1", desc=["SSG"])
+    env.unwrapped.initial_state_distrib = np.array([0.01, 0.99, 0])
+    save(bt.from_gymnasium(env), Path("lake.toml"))
+    for scenario in bt.from_gymnasium(env), bt.load("lake.toml"):
+        learnt = bt.learn(scenario, "td", starts="start", max_moves=1, episodes=3000)
+        assert 10 < learnt.frame.learner.state_visits[0] < 60  # 30 are expected
+
+
+def test_a_nodes_terminal_and_reward_are_used():
+    graph = nx.DiGraph([("a", "b", {"reward": 1}), ("b", "c"), ("c", "a")])
+    nx.set_node_attributes(graph, {"b": {"reward": 2}, "c": {"terminal": True, "reward": 8}})
+    assert bt.solve(bt.from_networkx(graph), gamma=0.5).v == {"a": 4, "b": 6, "c": 8}
+    graph.nodes["a"]["is_terminal"] = True
+    with pytest.raises(bt.InputError, match="has 'is_terminal' but no 'terminal'"):
+        bt.from_networkx(graph)
+
+
+def test_numbered_nodes_go_in_their_numbers_order():
+    graph = nx.DiGraph([(10, 2, {"reward": 1}), (2, 0, {"reward": 4})])
+    assert bt.solve(bt.from_networkx(graph), gamma=0.5).values.tolist() == [0, 4, 3]
+
+
+def test_a_notebook_heads_the_actions_as_the_text_does():
+    for settings, heading in [
+        ({}, "greedy actions"),
+        ({"backup": "optimality"}, "best actions"),
+        ({"backup": "optimality", "sweeps": 1}, "greedy for the next sweep"),
+    ]:
+        solution = bt.solve("student", **settings)
+        assert heading in repr(solution)
+        assert f"<td>{heading}</td>" in solution._repr_html_()
+
+
+def test_explore_in_a_running_event_loop():
+    async def cell():
+        bt.explore("student")
+
+    with pytest.raises(bt.InputError, match="event loop"):
+        asyncio.run(cell())

@@ -243,3 +243,14 @@ def test_mutated_files_give_a_sound_model_or_a_message(seed):
             assert np.isfinite(mdp.reward).all()
             sound += 1
     assert 10 < sound < 140
+
+
+@pytest.mark.parametrize("form", ["{} = 1", "[{}]", "x = {{ {} = 1 }}", "{}"])
+@pytest.mark.parametrize("part", ["a", '"a"', " 'a' "])
+def test_a_key_of_thousands_of_parts_is_refused_unread(form, part):
+    assert "limit of 32 dotted parts" in fault(form.format(".".join([part] * 20_000)))
+
+
+def test_a_map_that_looks_like_such_a_key_is_read():
+    row = "S" + ".F" * 50
+    assert loaded(f'# "{row}\n[grid]\nmap = """\n{row}\n"""\ncells.F.reward = 1').mdp.size == 101

@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import pytest
 
+from bellman_tui.model.numbers import summed
 from bellman_tui.render import numbers
 from bellman_tui.render.canvas import Canvas
 from bellman_tui.render.numbers import Numbers
@@ -23,8 +24,9 @@ def test_values(x, text):
     assert Numbers(3).value(x) == text
 
 
-def test_noise_is_zero_but_never_at_the_cost_of_a_digit():
-    assert [Numbers(3, error=100).value(x) for x in (1e-9, 4.0)] == ["0.000", "4.000"]
+def test_noise_is_zero_but_a_small_value_is_not():
+    assert Numbers(3).value(summed([0.1, 0.2, -0.3])) == "0.000"
+    assert Numbers(3).value(summed([1e-20, 2e-20])) == "3e-20"
 
 
 def test_a_long_fraction_gives_way_only_in_a_cell():

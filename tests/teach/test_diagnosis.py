@@ -8,7 +8,9 @@ import naive
 import pytest
 
 import bellman_tui as bt
+from bellman_tui.teach.questions import mark
 from bellman_tui.teach.typed import arithmetic
+from bellman_tui.workbench.bench import Bench
 
 GRID = """
 gamma = 0.9
@@ -186,3 +188,151 @@ def test_arithmetic(text, value):
 def test_arithmetic_is_not_code(text):
     with pytest.raises(bt.InputError):
         arithmetic(text)
+
+
+MODELS = {
+    "goal": 'gamma = 0.7\n[grid]\nmap = "...\\n...\\n..G"\ncells.G = {reward = 3, terminal = true}',
+    "corners": 'gamma = 1\n[grid]\nmap = "T..\\n...\\n..T"\nstep_reward = -2\n'
+    "cells.T = {reward = -2, terminal = true}",
+    "rounding": 'gamma = 0.85\n[grid]\nmap = "...G\\n..#.\\nP..."\nstep_reward = -0.03\n'
+    'reward_timing = "leaving"\nslip.sideways = 0.3\n'
+    "cells = {G = {reward = 5, terminal = true}, P = {reward = -6, terminal = true}}",
+}
+
+
+def verdict(cli, scenario, values, options=""):
+    if scenario in MODELS:
+        Path(scenario).write_text(MODELS[scenario])
+    return json.loads(cli("check", scenario, values, *options.split(), "--json").stdout)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "options", "values", "causes", "shown"),
+    [
+        (
+            "rounding",
+            "",
+            "2.27 2.99 3.95 5.00 1.84 2.27 3.95 -6.00 1.90 2.35 3.00",
+            ["rounded-each-sweep"],
+            ["correct: -0.0555", "yours:   -0.06"],
+        ),
+        (
+            "corners",
+            "--gamma 0.8 --policy uniform",
+            "0 -0.5 -0.6 -0.5 -0.6 -0.5 -0.6 -0.5 0",
+            ["max-of-weighted"],
+            ["max(¼(−2), ¼(−2), ¼(−2), ¼(−2)) = -0.5"],
+        ),
+        (
+            "goal",
+            "--policy uniform",
+            "r0c1=0.19 r2c1=1.07 r1c0=0.19 r1c2=1.07 r1c1=0.63",
+            ["one-backup", "other-gamma"],
+            ["only the backup of r1c1", "left out the discount", "correct: 0 + 0.7·1.07"],
+        ),
+        (
+            "corners",
+            "",
+            "0 -13.095801925 -16.789674486 -13.095801925 -14.964843906 -13.100454278 "
+            "-16.789674486 -13.100454278 0",
+            ["mean-for-max", "sweep-order", "stopped-early", "other-gamma"],
+            ["(mean-for-max). That is the chief cause", "γ = 0.99", "sweep 30", "in place"],
+        ),
+        (
+            "goal",
+            "",
+            "1.749 2.499 3.570 2.499 3.570 5.100 3.570 5.100 3.000",
+            ["terminal-counted-twice"],
+            ["yours:   3 + 0.7·3 = 5.1"],
+        ),
+        (
+            "exits-4x3",
+            "--sweeps 2",
+            "0 0 0.8 1 0 0 -1 0 0 0 0",
+            ["other-gamma"],
+            ["in the action right", "= 0.72", "= 0.8"],
+        ),
+        ("exits-4x3", "--sweeps 2", "0 0 0.9 1 0 0 -1 0 0 0 0", ["slip-ignored"], ["= 0.9"]),
+        (
+            "corner-goal",
+            "",
+            "r0c0=0.531",
+            ["discounted-reward", "reward-timing"],
+            ["yours:   0.9(1 + 0) = 0.9"],
+        ),
+    ],
+)
+def test_it_explains_through_the_learners_own_numbers(
+    cli, scenario, options, values, causes, shown
+):
+    found = verdict(cli, scenario, values, options)
+    assert found["causes"] == causes
+    assert all(part in "\n".join(found["explanation"]) for part in shown), found
+
+
+def test_one_wrong_equation_whose_error_spreads(cli):
+    def undiscounted_in_b(model, gamma, v, state, action):
+        return naive.q(model, 1 if state == "b" else gamma, v, state, action)
+
+    rows = [f"{s},{a},{t},{p},{r}" for s, row in graph().items() for a in row for p, t, r in row[a]]
+    Path("m").write_text("\n".join(["s,a,s',p,r", *rows]))
+    values = naive.sweeps(graph(), 0.9, 300, naive.uniform(graph()), q=undiscounted_in_b)
+    typed = " ".join(f"{state}={values[state]:.3f}" for state in "abcd")
+    assert verdict(cli, "./m", typed, "--policy uniform")["causes"] == ["one-backup", "other-gamma"]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "values", "correct"),
+    [
+        ("corner-goal", "r0c0=0.59 + 100", False),
+        ("job-hunt", "day_job=457 / 32", True),
+        ("job-hunt", "day_job = 457 / 32 rl = 6 + 9/16, ml=4,28125;", True),
+        ("job-hunt", "day_job=457/32 rl=6.5625 - 1", False),
+        ("two-state", "array([ -8.57, -20.  ])", True),
+        ("exits-4x3", "My values\n.64 .74 .85 1\n.57 0 .57 -1\n.49 .43 .48 .28", True),
+    ],
+)
+def test_all_of_the_input_is_read(cli, scenario, values, correct):
+    assert verdict(cli, scenario, values)["correct"] == correct
+
+
+@pytest.mark.parametrize(
+    ("scenario", "values", "cause"),
+    [
+        ("corner-goal", "r0c0=0.59 100", "'0.59 100' is not a number"),
+        ("corner-goal", "r0c0=0.59 r0c1", "is not a number"),
+        ("corner-goal", "junk r0c0=0.59", "unknown state 'junk r0c0'"),
+        ("corner-goal", "r0c0=7 r0c0=0.59", "given twice"),
+        ("corner-goal", "r0c0=0.9^5=0.59", "between two = signs"),
+        ("two-state", "-8.57 - 20", "'-' is not a number"),
+        ("two-state", "-8.57 -20 nan", "'nan' is not a number"),
+        ("exits-4x3", ".64 .74 .85 1 .57 9 .57 -1 .49 .43 .48 .28", "r1c1 is a wall"),
+    ],
+)
+def test_or_it_is_refused(cli, scenario, values, cause):
+    result = cli("check", scenario, values)
+    assert (result.exit_code, cause in result.stderr) == (2, True), result.output
+
+
+def test_standard_input_in_any_encoding(cli):
+    for encoding in "utf-8-sig", "utf-16":
+        typed = "s1=-8.57\ns2=−20".encode(encoding)
+        assert cli("check", "two-state", "-", input=typed).stdout.startswith("Correct")
+    result = cli("check", "two-state", "-", input=b"\x00\xff\xfe\x81\x01\x02")
+    assert (result.exit_code, "standard input" in result.stderr) == (2, True)
+
+
+def test_our_own_answer_to_a_large_model_is_correct(cli):
+    model = naive.random_model(1, 3000, rewards=[x / 97 for x in range(97)], terminals=0)
+    rows = [f"{s},{a},{t},{p},{r}" for s, row in model.items() for a in row for p, t, r in row[a]]
+    Path("m.csv").write_text("\n".join(["s,a,s',p,r", *rows]))
+    Path("v.csv").write_text(cli("solve", "m.csv", "--csv", "values").stdout)
+    assert cli("check", "m.csv", "v.csv").stdout.startswith("Correct")
+
+
+def test_q_has_no_average_over_actions():
+    bench = Bench(bt.load("corner-goal"))
+    right, sentence = mark(bench, "1", "q", "r2c3", "right")
+    assert not right
+    assert "Q has no max or average" in sentence
+    assert "policy's average" not in sentence

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from driving import opened, running
 
+import bellman_tui as bt
 from bellman_tui.formats.load import bundled_text
 from bellman_tui.model.progress import report
 from bellman_tui.ui.dialogs import Menu, Page, Prompt
@@ -302,3 +303,30 @@ async def test_a_key_that_does_not_apply_says_why():
         ):
             await app.press(key)
             assert reason in app.text
+
+
+@running
+async def test_the_panes_say_what_a_tie_hides():
+    Path("map.txt").write_text("S.\n.G")
+    async with opened("map.txt", (120, 36), gamma=1) as app:
+        assert "greedy for the next sweep" in app.text
+        await app.press("C", "down")
+        assert "some tied actions in r1c0 never finish. These make progress: right." in app.text
+        assert "←↑→↓" not in app.text
+    Path("map.txt").write_text("S" + "." * 60 + "G")
+    async with opened(bt.load("map.txt", step_reward=-1), (120, 36), gamma=0.3) as app:
+        await app.press("C")
+        assert "r0c0 are too close to tell. These lead towards better states: right." in app.text
+        assert "≈→" in app.text
+
+
+@running
+async def test_a_huge_value_elsewhere_hides_no_small_one():
+    rows = (
+        "a,low,end,1,1e-7 a,high,end,1,2e-7 b,x,c,1,0.1 c,x,d,1,0.2 d,x,end,1,-0.3 t,x,end,1,1e12"
+    )
+    Path("m.csv").write_text(f"s,a,s',p,r {rows}".replace(" ", "\n"))
+    async with opened("m.csv", (120, 36), gamma=1) as app:
+        for key in "c", "C":
+            await app.press(key)
+            assert ("[2e-7]" in app.text, app.text.count("◀ max"), app.value("b")) == (True, 1, 0)

@@ -37,7 +37,7 @@ TYPED = [
     "中",
     "0.99",
 ]
-POOL = [key for key in KEYS if key != "q"] + [
+POOL = [key for key in KEYS if key not in ("q", "ctrl+z")] + [
     "space",
     "n",
     "right",

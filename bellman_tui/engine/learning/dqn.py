@@ -58,6 +58,7 @@ class DQN(Learner):
     kind = "q"
     rule = "loss = [ r + γ (1 − done) max Q_target(s′,·) − Q(s,a) ]²"
     usual_episodes, usual_moves = 2000, 20_000
+    moves_to_settle = 5 * SYNC_EVERY  # value moves back one state each time the target is copied
     approximates = True
 
     def __init__(self, world: World, table: Array) -> None:
@@ -97,6 +98,7 @@ class DQN(Learner):
         if len(self.buffer) == BUFFER:
             del self.buffer[0]
         self.buffer.append(move)
+        self.visits[move.pair] += 1
         drawn = self.random.choices(self.buffer, k=BATCH - 1) if settings.replay == "on" else []
         pair, outcome, reward, _ = map(np.array, zip(move, *drawn, strict=True))
         self.read = self.target if settings.target_network == "on" else self.weights

@@ -12,6 +12,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from bellman_tui.engine.backup import Backup, Estimate
+from bellman_tui.model.errors import InputError
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.scenario import Move, Scenario
 from bellman_tui.model.settings import Settings
@@ -52,7 +53,7 @@ class Learner:
     rule: ClassVar[str] = ""
     usual_episodes: ClassVar[int] = 5000
     usual_moves: ClassVar[int] = 300_000
-    usual_decay: ClassVar[float] = 0.7
+    moves_to_settle: ClassVar[int] = 30  # for each entry of the table and each move of the horizon
     approximates: ClassVar[bool] = False
     needs_next_action: ClassVar[bool] = False
 
@@ -64,7 +65,8 @@ class Learner:
         self.path: list[Move] = []  # the episode under way, or the last one
         self.over = True
         self.next_pair = -1
-        self.moves = self.replayed = 0
+        self.moves = self.replayed = self.endings = 0
+        self.update_count, self.leaning = 0, 0.0  # see `step_size`
         self.episodes: list[Episode] = []
         self.errors: list[tuple[int, float]] = []  # after so many episodes
         self.updates: list[Update] = []  # made by the last move
@@ -136,9 +138,14 @@ class Learner:
 
     def first_pair(self) -> int:
         mdp, where = self.mdp, self.world.settings.starts
-        starts = [state for state in self.world.scenario.starts if not mdp.terminal[state]]
-        if starts and (where == "start" or (where == "mixed" and len(self.episodes) % 2 == 0)):
-            return self.choose(self.random.choice(starts))
+        scenario = self.world.scenario
+        places = [i for i, state in enumerate(scenario.starts) if not mdp.terminal[state]]
+        if places and (where == "start" or (where == "mixed" and len(self.episodes) % 2 == 0)):
+            if scenario.start_chances:
+                [place] = self.random.choices(places, [scenario.start_chances[i] for i in places])
+            else:
+                place = self.random.choice(places)
+            return self.choose(scenario.starts[place])
         state = int(self.random.choice(mdp.live))
         return self.random.choice(mdp.pairs(state)) if self.kind == "q" else self.choose(state)
 
@@ -147,6 +154,7 @@ class Learner:
         mdp, last = self.mdp, False
         if move is None and (script := self.script):
             move, self.replayed = script[0], self.replayed + 1
+            self._check_policy(move)
             last = len(script) == 1 or script[1].begins
             then = -1 if last else script[1].pair
         if move is None:
@@ -169,8 +177,19 @@ class Learner:
         if ends or last or (then < 0 and len(self.path) >= self.world.settings.max_moves):
             self._end(cut=not ends)
 
+    def _check_policy(self, move: Move) -> None:
+        """Moves that a policy never makes cannot teach its values."""
+        mdp, policy = self.mdp, self.world.backup.policy
+        if self.kind == "v" and policy and not policy.weights[move.pair]:
+            state = mdp.states[mdp.pair_state.item(move.pair)]
+            raise InputError(
+                f"the experience takes '{mdp.action_name(move.pair)}' in '{state}', but the policy "
+                f"'{policy.name}' never makes that move, so this cannot learn that policy's values"
+            )
+
     def _end(self, cut: bool) -> None:
         self.finish()
+        self.endings += not cut
         began = self.mdp.pair_state.item(self.path[0].pair)
         from_start = not self.world.scenario.starts or began in self.world.scenario.starts
         reward = sum(move.reward for move in self.path)
@@ -188,7 +207,15 @@ class Learner:
             return len(self.episodes) / episodes if episodes else 1
         if script := self.world.scenario.experience:
             return self.replayed / len(script)
-        return max(len(self.episodes) / self.usual_episodes, self.moves / self.usual_moves)
+        usual = max(len(self.episodes) / self.usual_episodes, self.moves / self.usual_moves)
+        return usual / self._lengthening()
+
+    def _lengthening(self) -> float:
+        """A run is longer, up to ten times, where rewards count from very many moves ahead."""
+        going_on = self.world.settings.gamma * (1 - self.endings / max(self.moves, 1))
+        horizon = 1 / max(1 - going_on, 1e-12)
+        entries = 1 if self.approximates else min(len(self.table), 100)
+        return min(max(self.moves_to_settle * entries * horizon / self.usual_moves, 1), 10)
 
     # Updating a table.
 
@@ -196,13 +223,28 @@ class Learner:
         return move.pair if self.kind == "q" else self.mdp.pair_state.item(move.pair)
 
     def step_size(self, visits: int) -> float:
-        alpha, decay = self.world.settings.alpha, self.world.settings.alpha_decay
-        if isinstance(decay, str):
-            decay = self.usual_decay if isinstance(alpha, str) else 0
-        return float((1 if isinstance(alpha, str) else alpha) / visits**decay)
+        """α for an entry's update number `visits`.
 
-    def update(self, move: Move, after: float, next_pair: int = -1) -> None:
-        """Move the table's entry a step α towards the sampled target r + γ · after."""
+        By default it is 1/n, the plain mean, if targets do not lean on the table. The more they
+        do, the longer the early targets stay wrong, and the more slowly it falls.
+        """
+        alpha, decay = self.world.settings.alpha, self.world.settings.alpha_decay
+        if isinstance(alpha, str) and isinstance(decay, str):
+            return 1 / (1 + (visits - 1) * (1 - self.leaning) / (1 + self.leaning))
+        start = 1 if isinstance(alpha, str) else alpha
+        return float(start if isinstance(decay, str) else start / visits**decay)
+
+    def update(
+        self, move: Move, after: float, next_pair: int = -1, leaning: float | None = None
+    ) -> None:
+        """Move the table's entry a step α towards the sampled target r + γ · after.
+
+        `leaning` is the weight of the table in that target, if it is not that of one move.
+        """
+        if leaning is None:
+            leaning = 0 if self.mdp.ends.item(move.outcome) else self.world.settings.gamma
+        self.update_count += 1
+        self.leaning += (leaning - self.leaning) / self.update_count  # the mean so far
         entry = self.entry(move)
         self.visits[entry] = visits = self.visits.item(entry) + 1
         old, alpha = self.table.item(entry), self.step_size(visits)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.engine.backup import Backup, Estimate
 from bellman_tui.engine.learning.learner import Learner, Update
 from bellman_tui.engine.learning.returns import returns
 from bellman_tui.model.policy import Policy
@@ -13,16 +13,18 @@ class MonteCarlo(Learner):
     """The rest of the episode, from each state's first visit. The table stands in after a cut."""
 
     rule = "V(s) ← V(s) + α [ r + γ G′ − V(s) ]"
-    usual_decay = 1.0
 
     def finish(self) -> None:
+        gamma, last = self.world.settings.gamma, self.path[-1]
         rewards = [move.reward for move in self.path]
-        following = returns(rewards, self.world.settings.gamma, self.value_after(self.path[-1]))[1:]
-        first_visits: dict[int, tuple[Move, float]] = {}
-        for move, after in zip(self.path, following, strict=True):
-            first_visits.setdefault(self.entry(move), (move, after))
-        for move, after in reversed(first_visits.values()):
-            self.update(move, after)
+        following = returns(rewards, gamma, self.value_after(last))[1:]
+        first_visits: dict[int, int] = {}
+        for time, move in enumerate(self.path):
+            first_visits.setdefault(self.entry(move), time)
+        was_cut = self.state_after(last) is not None
+        for time in reversed(first_visits.values()):
+            leaning = gamma ** (len(self.path) - time) if was_cut else 0
+            self.update(self.path[time], following[time], leaning=leaning)
 
 
 class TD(Learner):
@@ -53,7 +55,7 @@ class Sarsa(Learner):
         backup, estimate = super().leaves(update)
         mdp = self.mdp
         part = mdp.part(np.unique(mdp.next_state[mdp.outcomes(update.move.pair)]))
-        tied, counts = tied_for_best(estimate.q(backup, part), part), np.diff(part.first_pair)
+        tied, counts = estimate.ties(backup, part), np.diff(part.first_pair)
         ties = np.repeat(part.per_state(tied.astype(int)), counts)
         epsilon = np.repeat([self.epsilon(state) for state in part.states], counts)
         weights = np.zeros(len(mdp.action))

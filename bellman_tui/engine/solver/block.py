@@ -1,6 +1,6 @@
 """The fast solver's unit of work: some states, and the policy that was last picked for them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,6 +19,7 @@ class Block:
     reward: Array
     scale: float
     bias: Array | None = None  # breaks ties
+    lean: np.ufunc = np.add  # how the bias is applied to Q
     depth: int = 0  # how many outcomes every pair has, if that is the same for all
     start: int = 0
 
@@ -37,7 +38,9 @@ class Block:
         first = self.first_pair[start : stop + 1] - k0
         bias = None if self.bias is None else self.bias[k0:k1]
         reward = self.reward[k0:k1]
-        return Block(first, self.width, rows, reward, self.scale, bias, self.depth, int(start))
+        return replace(
+            self, first_pair=first, matrix=rows, reward=reward, bias=bias, start=int(start)
+        )
 
     def improve(self, v: Array, out: Array) -> None:
         if self.width == 1:
@@ -49,11 +52,19 @@ class Block:
         self._compared = q, top
 
     def evaluate(self, v: Array, out: Array) -> None:
+        matrix, reward = self._picked()
+        np.add(self._future(matrix, v), reward, out=out[self.place])
+
+    def size(self, sizes: Array) -> Array:
+        """What each state's backup would be if none of its terms were negative, given |V|."""
+        matrix, reward = self._picked()
+        return np.asarray(self._future(matrix, sizes) + np.abs(reward))
+
+    def _picked(self) -> tuple[csr_array, Array]:
         if self._compared:  # the policy is picked only now, as many improvements need no sweeps
             choice, self._compared = self._pick(*self._compared), None
             self._policy = self._rows(choice), self.reward[choice]
-        matrix, reward = self._policy
-        np.add(self._future(matrix, v), reward, out=out[self.place])
+        return self._policy
 
     def _rows(self, pairs: Array) -> csr_array:
         matrix = self.matrix
@@ -72,7 +83,7 @@ class Block:
     def _pick(self, q: Array, top: Array) -> Array:
         """The first best pair of each state."""
         if self.bias is not None:
-            q += self.bias
+            self.lean(q, self.bias, out=q)
             top = fold(np.maximum, q, self.first_pair, self.width)
         if not self.width:
             return first_true(q == np.repeat(top, np.diff(self.first_pair)), self.first_pair)

@@ -5,26 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, greedy
-from bellman_tui.engine.solver.linear import evaluate
+from bellman_tui.engine.backup import greedy
+from bellman_tui.engine.solver.backwards import improve_backwards
+from bellman_tui.engine.solver.evaluation import Evaluation, evaluate
 from bellman_tui.model.loops import Links
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array, Number, floats
+from bellman_tui.model.numbers import Array, Number
 from bellman_tui.model.progress import report
+
+_MOST_IDLE_ROUNDS = 3
 
 
 class Stable(NamedTuple):
-    values: Array
+    """Where policy iteration ended."""
+
+    found: Evaluation
     choice: Array
     looping: Array  # states that the last improvement put in a closed loop; none at γ < 1
-
-
-def rounding(mdp: MDP, values: Array) -> Array:
-    """For each pair, the gain over its state's value that could be rounding alone."""
-    if mdp.is_exact:
-        return mdp.zeros(len(mdp.action))
-    sizes = mdp.per_pair(mdp.probability * np.abs(mdp.reward)) + mdp.whole.expect(np.abs(values))
-    return np.asarray(2e-14 * (sizes + np.abs(values)[mdp.pair_state]))
 
 
 def improve_until_stable(
@@ -35,23 +32,30 @@ def improve_until_stable(
     At γ = 1 the first policy must end. A strict improvement then closes a loop only if the loop
     gains reward, and with `seek_loop` that is returned at once.
     """
-    backup, links, seen = Backup(mdp, gamma), Links(mdp), set()
+    links, seen = Links(mdp), set()
     looping = np.zeros(mdp.size, bool)
+    changed_before, idle_rounds, values_before = np.inf, 0, None
     for round_ in count(1):
         report(f"Solving: policy {round_}")
-        v = evaluate(mdp, gamma, choice)
-        gain = backup.q_from_v(v, mdp.whole) - v[mdp.pair_state]
-        best = greedy(mdp, gain)
-        better = (best >= 0) & (gain[best] > rounding(mdp, v)[best])
+        found = evaluate(mdp, gamma, choice)
+        clear_gain = found.gain - found.least_gain
+        best = greedy(mdp, clear_gain)
+        better = (best >= 0) & (clear_gain[best] > 0) & (best != choice)
         improved = np.where(better, best, choice)
+        if better.sum() > changed_before / 2:  # the end is not coming quickly
+            improved = improve_backwards(links, gamma, choice, clear_gain)
+        changed_before = better.sum()
         if may_stop is not None:
-            improved[may_stop & ~better & (floats(v) < 0)] = -1
+            improved[may_stop & (improved == choice) & (found.values < found.rounding)] = -1
         while gamma == 1 and better.any() and (looping := links.closed_loops(improved) >= 0).any():
             if seek_loop:
-                return Stable(v, improved, looping)
+                return Stable(found, improved, looping)
             improved[looping] = choice[looping]  # no loop gains here, so rounding made this one
+
+        rose = values_before is None or (found.values - found.rounding > values_before).any()
+        idle_rounds = 0 if rose or (found.gain > found.doubt).any() else idle_rounds + 1
         seen.add(hash(choice.tobytes()))
-        if hash(improved.tobytes()) in seen:  # stable, or going round on rounding noise
-            break
-        choice = improved
-    return Stable(v, choice, looping)
+        if hash(improved.tobytes()) in seen or idle_rounds == _MOST_IDLE_ROUNDS:
+            break  # it is stable, or it moves only on rounding noise
+        choice, values_before = improved, found.values + found.rounding
+    return Stable(found, choice, looping)

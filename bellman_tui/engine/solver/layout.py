@@ -28,6 +28,7 @@ class Layout:
     first_state: Array  # by half and ring, with each half's end last
     place: Array | None  # of each of the model's states in V, if any has moved
     start: Array
+    mixed_signs: bool
     distance: Array | None = None  # of each of the model's states from the sources, if it matters
 
     @property
@@ -70,6 +71,10 @@ def _mixes_fast(mdp: MDP) -> bool:
     return False
 
 
+def _mixed(mdp: MDP) -> bool:
+    return bool(mdp.expected_reward.min() < 0 < mdp.expected_reward.max())
+
+
 def _places(mdp: MDP, order: Array) -> Array:
     place = np.empty(mdp.size, np.int32)
     place[np.concatenate([order, np.flatnonzero(mdp.terminal)])] = np.arange(mdp.size)
@@ -87,13 +92,16 @@ def _one_ring(mdp: MDP, gamma: float) -> Layout:
     everything = Block(whole.first_pair, whole.width, matrix, whole.reward, gamma)
     start = mdp.zeros()
     start[:count] = whole.per_state(whole.reward, np.maximum)  # a sweep from 0, without its product
-    return Layout(everything, halves, place, start)
+    return Layout(everything, halves, place, start, _mixed(mdp))
 
 
 def _outwards(mdp: MDP, gamma: float, helper: Executor) -> Layout:
     whole, size = mdp.whole, mdp.size
     # What a state is worth if it never gets anywhere; the best-paying states gain most on that.
-    typical = np.median(whole.per_state(whole.reward, np.maximum))
+    going_on = whole.reward
+    if mdp.ends.mean() > 0.1:  # an action that ends the episode cannot be repeated
+        going_on = np.where(whole.expect(1.0 * ~mdp.terminal) > 0, going_on, going_on.min())
+    typical = np.median(whole.per_state(going_on, np.maximum))
     idle = typical / (1 - gamma) if gamma < 1 else min(typical, 0) * size
     q = whole.expect(np.where(mdp.terminal, 0, gamma * idle))
     q += whole.reward
@@ -111,6 +119,5 @@ def _outwards(mdp: MDP, gamma: float, helper: Executor) -> Layout:
     order = mdp.live[by_key]
     place, away, start = _places(mdp, order), np.zeros(size), np.zeros(size)
     away[: len(order)], start[: len(order)] = distance[by_key], idle
-    lean = 1e-14 * max(abs(idle), abs(top))
-    everything = reordered(mdp, gamma, order, place, away, lean, helper)
-    return Layout(everything, halves, place, start, away[place])
+    everything = reordered(mdp, gamma, order, place, away, idle, helper)
+    return Layout(everything, halves, place, start, _mixed(mdp), away[place])

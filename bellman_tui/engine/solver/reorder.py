@@ -7,10 +7,11 @@ from scipy.sparse import csr_array
 
 from bellman_tui.engine.solver.block import Block
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array
+from bellman_tui.model.numbers import TINY, Array
 from bellman_tui.model.segments import WIDEST, gather, offsets, owners
 
 _PIECE = 120_000  # outcomes
+_LEAN = 2e-15  # less than a state may move and still count as settled
 
 
 def by_state(mdp: MDP) -> csr_array:
@@ -42,17 +43,20 @@ def _unfilled(mdp: MDP, order: Array) -> tuple[Block, Array]:
     first = np.arange(len(counts) + 1, dtype=np.int32) * depth if depth else offsets(counts)
     arrays = np.zeros(first[-1]), np.zeros(first[-1], np.int32), first
     matrix = csr_array(arrays, (len(reward), mdp.size))
-    return Block(first_pair, width, matrix, reward, 1, np.empty(len(reward)), depth), counts
+    return Block(first_pair, width, matrix, reward, 1, np.empty(len(reward)), depth=depth), counts
 
 
 def reordered(
-    mdp: MDP, gamma: float, order: Array, place: Array, away: Array, lean: float, helper: Executor
+    mdp: MDP, gamma: float, order: Array, place: Array, away: Array, idle: float, helper: Executor
 ) -> Block:
     """The states in this order, copied a piece at a time to stay within the cache.
 
-    `place` is where each state now stands. Actions that lower `away` win ties, by up to `lean`.
+    `place` is where each state now stands. Among values that are still `idle`, actions that
+    lower `away` win ties, by a few roundings of that value.
     """
     everything, counts = _unfilled(mdp, order)
+    everything.lean = np.multiply if idle else np.add
+    neutral, lean = (1, np.sign(idle) * _LEAN) if idle else (0, TINY / 10)
     source, gammas, depth = by_state(mdp), np.full(mdp.size, gamma), everything.depth
     filled = np.arange(depth) < np.arange(depth + 1)[:, None]  # the slots, by count of outcomes
 
@@ -65,7 +69,7 @@ def reordered(
             piece.matrix.data[real], piece.matrix.indices[real] = rows.data, place[rows.indices]
             # Until value arrives, every action ties. Lean towards where it will come from.
             drift = piece.matrix @ away - np.repeat(away[piece.place], np.diff(piece.first_pair))
-            np.multiply(drift.clip(-1, 1), -lean, out=piece.bias)
+            np.subtract(neutral, lean * drift.clip(-1, 1), out=piece.bias)
             _solve_self_loops(piece, gamma, gammas)
 
     length = max(_PIECE * len(order) // max(source.nnz, 1), 1)

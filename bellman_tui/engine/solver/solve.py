@@ -8,25 +8,42 @@ from functools import cached_property
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, greedy
+from bellman_tui.engine.backup import Backup, Estimate, greedy
 from bellman_tui.engine.solver.howard import improve_until_stable
 from bellman_tui.engine.solver.iterate import iterate
+from bellman_tui.engine.solver.linear import BeyondFloats
+from bellman_tui.engine.solver.rivals import Rivals
 from bellman_tui.engine.solver.undiscounted import solve_undiscounted
-from bellman_tui.engine.truth import allowed_error
 from bellman_tui.model.loops import Links
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array, floats, magnitude
+from bellman_tui.model.numbers import Array, floats, rational
+from bellman_tui.model.segments import first_true
 
 # Up to here a direct solve is cheap, and makes every digit on the screen right.
-_POLISH_STATES, _POLISH_OUTCOMES = 1000, 200_000
+POLISH_STATES, POLISH_OUTCOMES = 1000, 200_000
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
+    """The true values of a backup, and how well they are known."""
+
+    backup: Backup
+    solved: MDP  # the model, or the one that the backup's policy leaves
     values: Array
-    error: float
-    solved: MDP
+    rounding: Array | None = None  # in each value, if the solver went on until only that was left
+    bound: float = 0.0  # on every value's error, if it could stop sooner
     choice: Array | None = None  # a policy of `solved` that earns the values, if one was needed
+
+    @cached_property
+    def error(self) -> Array:
+        """How far each value may be from the true one."""
+        return np.full(len(self.values), self.bound) if self.rounding is None else self.rounding
+
+    def estimate(self, kind: str = "v") -> Estimate:
+        """These values as a table of V or of Q."""
+        backup = self.backup
+        table = self.values if kind == "v" else backup.q_from_v(self.values, backup.mdp.whole)
+        return Estimate(kind, table, self.rounding, None if backup.policy else self.choice)
 
     @cached_property
     def loops(self) -> list[Array]:
@@ -41,21 +58,47 @@ class Truth:
 
 
 def solve(backup: Backup, tolerance: float) -> Truth:
+    try:
+        return _solve(backup, tolerance)
+    except BeyondFloats:
+        if not backup.mdp.is_small:
+            raise
+    policy = backup.policy and backup.policy.exact
+    exact = _solve(Backup(backup.mdp.exact, rational(float(backup.gamma)), policy), tolerance)
+    values = floats(exact.values)
+    return Truth(backup, exact.solved, values, np.zeros(len(values)), choice=exact.choice)
+
+
+def _solve(backup: Backup, tolerance: float) -> Truth:
     mdp, gamma = backup.mdp, backup.gamma
     if backup.policy is not None:
         mdp = mdp.under(backup.policy.weights)
     if gamma == 1:
-        v, choice = solve_undiscounted(mdp)
-    else:
-        v = mdp.zeros()
-        if not mdp.is_exact:
-            cheap = mdp.size <= _POLISH_STATES and len(mdp.reward) <= _POLISH_OUTCOMES
-            v, error = iterate(mdp, float(gamma), tolerance, direct_solves=0 if cheap else 30)
-            allowed = allowed_error(tolerance, magnitude(v), mdp)
-            if not cheap and error is not None and error <= allowed:
-                return Truth(v, error, mdp)
-        start = greedy(mdp, Backup(mdp, gamma).q_from_v(v, mdp.whole))
-        v, choice, _ = improve_until_stable(mdp, gamma, start)
-    if mdp.is_exact:
-        return Truth(v, 0, mdp, choice)
-    return Truth(v + 0.0, 1e-15 * magnitude(v), mdp, choice)  # adding 0 turns -0.0 into 0.0
+        v, rounding, choice = solve_undiscounted(mdp)
+        return _to_rounding(backup, mdp, v, rounding, choice)
+
+    v = mdp.zeros()
+    if not mdp.is_exact:
+        cheap = mdp.size <= POLISH_STATES and len(mdp.reward) <= POLISH_OUTCOMES
+        rivals = None if cheap else Rivals(backup)
+        swept = iterate(mdp, float(gamma), tolerance, rivals, direct_solves=0 if cheap else 4)
+        if not cheap and swept.bound is not None:
+            return Truth(backup, mdp, swept.values, bound=swept.bound)
+        if not cheap and swept.rounding is not None:
+            return _to_rounding(backup, mdp, swept.values, swept.rounding)
+        v = swept.values
+    start = greedy(mdp, Backup(mdp, gamma).q_from_v(v, mdp.whole))
+    found, choice, _ = improve_until_stable(mdp, gamma, start)
+    # Of actions that are as good as the one found, take the first, whatever the way here was.
+    first = first_true(found.gain >= -found.least_gain, mdp.first_pair)
+    choice = np.where(first >= 0, np.minimum(first, choice), choice)
+    return _to_rounding(backup, mdp, found.values, found.rounding, choice)
+
+
+def _to_rounding(
+    backup: Backup, mdp: MDP, v: Array, rounding: Array, choice: Array | None = None
+) -> Truth:
+    """A value that is nothing but rounding is 0."""
+    if not mdp.is_exact:
+        v = np.where(np.abs(v) <= rounding, 0.0, v)
+    return Truth(backup, mdp, v, floats(rounding), choice=choice)

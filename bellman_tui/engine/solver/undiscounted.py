@@ -9,18 +9,17 @@ mean reward is positive, negative or zero. So a state is
     -inf        otherwise.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from bellman_tui.engine.backup import Backup, greedy
-from bellman_tui.engine.solver.howard import improve_until_stable, rounding
+from bellman_tui.engine.solver.howard import improve_until_stable
 from bellman_tui.engine.solver.iterate import iterate
-from bellman_tui.engine.solver.linear import evaluate
-from bellman_tui.model.errors import InputError
+from bellman_tui.engine.solver.linear import BeyondFloats, Equations
 from bellman_tui.model.loops import Links
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array
+from bellman_tui.model.numbers import ROUNDING, Array
 from bellman_tui.model.segments import first_true
 
 
@@ -69,7 +68,7 @@ def _weigh_loops(links: Links, unending: Array) -> tuple[Array, Array]:
     mdp = links.mdp
     loop_choice = np.full(mdp.size, -1)
     # A fair gamble's expected reward may come out a rounding error away from 0.
-    noise = rounding(mdp, mdp.zeros()) if mdp.reward.max() > 0 else 0
+    noise = 0 if mdp.is_exact or mdp.reward.max() <= 0 else ROUNDING * mdp.reward_size
     if not (unending & (mdp.expected_reward > noise)).any():
         return loop_choice, unending & (mdp.expected_reward >= -noise)
     label, inside = links.end_components(unending)
@@ -78,52 +77,54 @@ def _weigh_loops(links: Links, unending: Array) -> tuple[Array, Array]:
         # Let every state stop. Either some loop is worth going round for ever, or the values
         # settle, and then a loop breaks even exactly if each of its pairs is as good as the best.
         loops = mdp.restrict(pairs)
-        found = improve_until_stable(loops, 1, np.full(mdp.size, -1), seek_loop=True)
-        if not found.looping.any():
-            q = Backup(loops, 1).q_from_v(found.values, loops.whole)
-            balanced[pairs] = q >= found.values[loops.pair_state] - 100 * rounding(
-                loops, found.values
-            )
+        found, choice, looping = improve_until_stable(
+            loops, 1, np.full(mdp.size, -1), seek_loop=True
+        )
+        if not looping.any():
+            balanced[pairs] = found.gain >= -1000 * found.doubt
             break
-        loop_choice[found.looping] = pairs[found.choice[found.looping]]
-        inside = inside & ~np.isin(label[mdp.pair_state], label[:-1][found.looping])
+        loop_choice[looping] = pairs[choice[looping]]
+        inside = inside & ~np.isin(label[mdp.pair_state], label[:-1][looping])
     return loop_choice, balanced
 
 
-def solve_undiscounted(mdp: MDP) -> tuple[Array, Array]:
-    """The values, and a policy that earns them in every state."""
+def solve_undiscounted(mdp: MDP) -> tuple[Array, Array, Array]:
+    """The values, the rounding in each, and a policy that earns them in every state."""
     view = outlook(mdp)
-    v, choice, finite = mdp.zeros(), view.choice.copy(), view.limit == 0
+    v, rounding = mdp.zeros(), mdp.zeros()
+    choice, finite = view.choice.copy(), view.limit == 0
     if len(pairs := np.flatnonzero(view.safe)):
         inner = mdp if view.safe.all() else mdp.restrict(pairs)
         may_stop = finite & (view.rest >= 0)
         start = np.where(inner.terminal | may_stop, -1, np.searchsorted(pairs, choice))
         if not mdp.is_exact and inner.decides:
             start = _head_start(inner, start)
-        v, found, _ = improve_until_stable(inner, 1, start, may_stop)
-        choice[found >= 0] = pairs[found[found >= 0]]
+        found, taken, _ = improve_until_stable(inner, 1, start, may_stop)
+        v, rounding = found.values, found.rounding
+        choice[taken >= 0] = pairs[taken[taken >= 0]]
         # To stop is to stay in a loop of zeros, which takes every state of that loop.
-        stays = may_stop & np.isin(view.rest_label, view.rest_label[may_stop & (found < 0)])
+        stays = may_stop & np.isin(view.rest_label, view.rest_label[may_stop & (taken < 0)])
         choice[stays] = view.rest[stays]
     v[~finite] = view.limit[~finite]
-    return v, choice
+    return v, rounding, choice
 
 
 def _head_start(mdp: MDP, ending: Array) -> Array:
     """A nearly optimal policy from sweeps, falling back on `ending` wherever it would loop."""
-    v, error = iterate(mdp, 1.0, tolerance=0)
-    choice, links = greedy(mdp, Backup(mdp, 1).q_from_v(v, mdp.whole)), Links(mdp)
+    swept = iterate(mdp, 1.0, tolerance=0)
+    choice, links = greedy(mdp, Backup(mdp, 1).q_from_v(swept.values, mdp.whole)), Links(mdp)
     ends = links.can_reach(
         np.append(mdp.terminal, True), np.isin(np.arange(len(mdp.action)), choice)
     )[:-1]
     choice = np.where(ends, choice, ending)
-    return choice if error is not None or _ends_in_time(mdp, choice) else ending
+    return choice if swept.settled or _ends_in_time(mdp, choice) else ending
 
 
 def _ends_in_time(mdp: MDP, choice: Array) -> bool:
     """Unsettled sweeps may pick a policy that ends too rarely for floats to work out its values."""
+    equations = Equations(mdp, 1, choice)
     try:
-        moves = evaluate(replace(mdp, reward=np.ones(len(mdp.reward))), 1, choice)[choice >= 0]
-    except InputError:
+        moves = equations.solve(np.ones(len(equations.live)))[equations.live]
+    except BeyondFloats:
         return False
     return bool(((moves > 0.5) & (moves < 1e12)).all())

@@ -11,7 +11,7 @@ from bellman_tui.render import numbers as formats
 from bellman_tui.render.canvas import Canvas
 from bellman_tui.render.chart import Series, chart
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, aligned, shorten, some_of, truncate, window
+from bellman_tui.render.text import Line, aligned, plain, shorten, some_of, truncate, window
 from bellman_tui.render.value_grid import draw_grid
 from bellman_tui.render.value_pane import state_rows
 from bellman_tui.render.values import Values
@@ -85,8 +85,10 @@ def side_by_side_panel(scene: Scene, room: int, height: int) -> Panel:
     pictures = []
     for gamma in gammas:
         estimate = scene.studies.get(optimum, mdp, gamma)
-        numbers = replace(scene.numbers, exact=False, error=estimate.error)
-        pictures.append(Values(scene.scenario, Backup(mdp, gamma), estimate, numbers, scene.state))
+        numbers = replace(scene.numbers, exact=False)
+        backup = Backup(mdp, gamma)
+        decisions = scene.decisions(backup, estimate)
+        pictures.append(Values(scene.scenario, backup, estimate, numbers, scene.state, decisions))
     heads = [f"γ {formats.gamma(gamma)}" for gamma in gammas]
     title, each = [("Optimal values at other discounts", "")], (room + 1) // len(gammas) - 1
     rows, columns = grid.cells.state_at.shape if grid else (height, room)
@@ -115,7 +117,7 @@ def side_by_side_panel(scene: Scene, room: int, height: int) -> Panel:
             remark = values.remark(
                 state, choices.get(state, []), max((room - 16) // len(gammas) - 12, 4)
             )
-            row += [(values.numbers.value(values.v[state]), "v"), remark[0]]
+            row += [(values.numbers.value(values.v[state]), "v"), (plain(remark), remark[-1][1])]
     canvas = state_rows(aligned(table, ">" + "><" * len(gammas)), states, scene.state, room, 1)
     return Panel(
         title,

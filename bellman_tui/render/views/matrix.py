@@ -1,11 +1,10 @@
 """The matrix view: every state's equation at once."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from bellman_tui.engine.backup import Estimate
 from bellman_tui.explain.matrix import Row, System, direct_solution
-from bellman_tui.model.numbers import Number, distance
+from bellman_tui.model.numbers import Number, distance, summed
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.canvas import Box, Canvas
 from bellman_tui.render.formula import coloured
@@ -26,7 +25,9 @@ from bellman_tui.render.working import Working, product, shown, total
 
 
 def _system(scene: Scene) -> System:
-    return System(scene.frame.backup, scene.frame.estimate, "q" if scene.display.show_q else "v")
+    backup, estimate = scene.frame.backup, scene.frame.estimate
+    decisions, kind = scene.decisions(backup, estimate), "q" if scene.display.show_q else "v"
+    return System(backup, estimate, kind, decisions.choice if decisions else None)
 
 
 def _selected(scene: Scene, system: System) -> int:
@@ -41,7 +42,7 @@ def _direct(scene: Scene, system: System) -> Estimate | None:
 
 
 def _solved(scene: Scene, direct: Estimate, index: int, room: int | None = None) -> str:
-    return replace(scene.numbers, error=direct.error).value(direct.table[index], room)
+    return scene.numbers.value(direct.table[index], room)
 
 
 def solution_panel(scene: Scene, room: int, height: int) -> Panel:
@@ -153,7 +154,8 @@ def _matrix(
         return numbers.value(x, 11)
 
     def result(row: Row) -> Line:
-        exact = row.reward + system.backup.gamma * sum(p * value[j] for j, p in row.entries.items())
+        terms = (system.backup.gamma * p * value[j] for j, p in row.entries.items())
+        exact = summed([row.reward, *terms])
         if len(row.entries) > 30:
             return [("≈", "dim"), (text(exact), "bold")]
         seen = sum(read(numbers.given(p)) * read(text(value[j])) for j, p in row.entries.items())

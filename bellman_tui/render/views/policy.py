@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate, tied_for_best
+from bellman_tui.engine.backup import Backup, Estimate
 from bellman_tui.engine.truth import truth
 from bellman_tui.model.numbers import Array, best_place, floats, gaps
 from bellman_tui.render.canvas import Box, Canvas
@@ -30,9 +30,9 @@ def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
         return Panel.saying(title, [[("A terminal state has no actions.", "dim")]], room)
     part = mdp.part([scene.state])
     pairs = mdp.pairs(scene.state)
-    numbers = Numbers(scene.display.digits, error=scene.numbers.error)
+    numbers = Numbers(scene.display.digits)
     q, at = frame.estimate.q(frame.backup, part), pair - pairs.start
-    tied, best = tied_for_best(q, part, frame.estimate.error), best_place(q)
+    tied, best = frame.estimate.ties(frame.backup, part), best_place(q)
     name, rival = mdp.action_name(pair), mdp.action_name(pairs[best])
     if tied[at]:
         answer = f"By the values now, {name} {'ties for' if tied.sum() > 1 else 'is'} best."
@@ -89,13 +89,18 @@ def _compared(scene: Scene, state: int, numbers: Numbers) -> Line:
 def cost_panel(scene: Scene, room: int, height: int) -> Panel:
     mdp, frame, gamma = scene.mdp, scene.bench.frame, scene.settings.gamma
     following = Backup(mdp, gamma, frame.policy)
-    mine, best = scene.studies.get(truth, following), scene.studies.get(optimum, mdp, gamma)
-    numbers = Numbers(scene.display.digits, error=mine.error + best.error)
+    found, optimal_found = (scene.studies.get(truth, b) for b in (following, Backup(mdp, gamma)))
+    best, numbers = scene.studies.get(optimum, mdp, gamma), Numbers(scene.display.digits)
+    # Where the solver cannot part the two values, the policy costs nothing.
+    alike = gaps(found.values, best.table) <= 2 * (found.error + optimal_found.error)
+    mine = np.where(alike, best.table, found.values)
     states = window(mdp.size, max(height - 1, 1), scene.state)
     taken, optimal = (
-        Values(scene.scenario, backup, estimate, numbers).choices(list(states))
+        Values(
+            scene.scenario, backup, estimate, numbers, -1, scene.decisions(backup, estimate)
+        ).choices(list(states))
         for backup, estimate in (
-            (following, Estimate("v", mine.values)),
+            (following, Estimate("v", mine)),
             (Backup(mdp, gamma), best),
         )
     )
@@ -107,8 +112,8 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
             (("▸" if state == scene.state else "") + shorten(mdp.states[state], room // 7), "bold")
         ]
         row += [(actions_text(taken[state], room // 8) if state in taken else "", "pi")]
-        row += [(numbers.value(values[state]), "v") for values in (mine.values, best.table)]
-        row += _gap(numbers, best.table[state], mine.values[state])
+        row += [(numbers.value(values[state]), "v") for values in (mine, best.table)]
+        row += _gap(numbers, best.table[state], mine[state])
         if improved:
             row += _compared(scene, state, numbers)
         elif state in optimal:
@@ -122,7 +127,7 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
             else ""
         )
     ]
-    notes.append(f"largest cost {numbers.value(gaps(floats(best.table), mine.values).max())}")
+    notes.append(f"largest cost {numbers.value(gaps(floats(best.table), mine).max())}")
     notes.append(some_of(states, mdp.size, "state") * (not rounds))
     canvas = state_rows(aligned(rows, "><>>><", 1 + (room > 70)), states, scene.state, room, 1)
     title = [(f"The policy ({frame.policy.name}) against the optimum", "")]
