@@ -60,13 +60,10 @@ def _conclude(backup: Backup, estimate: Estimate, q: Array) -> Improvement:
     assert policy
     choice = policy.choice(mdp)
     if _ties_can_mislead(backup, estimate):
-        v, found = estimate.v(backup), truth(replace(backup, policy=None))
-        short = ranked(v) < ranked(found.values)
-        if not mdp.is_exact:
-            short &= gaps(v, found.values) > 4 * (found.error + truth(backup).error)
+        found = truth(replace(backup, policy=None))
         way = decide(found.backup, found.estimate()).choice
-        if short.any() and _matters(backup, v, found.values):
-            changed = np.flatnonzero(short)
+        differing = _differing(estimate.v(backup), found.values, found.error)
+        if len(changed := differing[policy.weights[way[differing]] < 1]):
             return Improvement(policy, _switched(backup, changed, way), changed, q, by_loops=True)
         choice = choice if policy.is_deterministic else way  # one of a mixture might never end
     decisions = decide(backup, replace(estimate, choice=choice))
@@ -91,11 +88,13 @@ def _ties_can_mislead(backup: Backup, estimate: Estimate) -> bool:
     return bool((estimate.ties(backup, mdp.whole) & (loss > allowed / 10)).any())
 
 
-def _matters(backup: Backup, v: Array, optimal: Array) -> bool:
-    if backup.mdp.is_exact:
-        return True
-    size = np.where(np.isfinite(optimal), optimal, 0)
-    return bool((gaps(v, optimal) > allowed_error(size) / 10).any())
+def _differing(v: Array, optimal: Array, error: Array) -> Array:
+    """The states whose values are not the optimal ones, if any is off by enough to matter."""
+    if v.dtype == object:
+        return np.flatnonzero(ranked(v) != ranked(optimal))
+    apart = gaps(v, optimal)
+    matters = apart > allowed_error(np.where(np.isfinite(optimal), optimal, 0)) / 10
+    return np.flatnonzero((apart > 4 * error) & matters.any())
 
 
 def _switched(backup: Backup, states: Array, choice: Array) -> Policy:

@@ -175,6 +175,13 @@ def test_a_small_gain_at_every_move_is_taken(evaluation, high):
     )
 
 
+@pytest.mark.parametrize("method", ["sweeps", "policy-iteration"])
+def test_a_sure_gain_beats_a_huge_fair_gamble(method):
+    file = csv("s,gamble,s,3/4,1e12 s,gamble,s,1/4,-3e12 s,sure,s,1,2e-6")
+    found = bt.solve(file, gamma=0.999999, method=method)
+    assert (found.v["s"], found.policy["s"]) == (pytest.approx(2), "sure")
+
+
 @pytest.mark.parametrize("evaluation", ["exact", "theta"])
 def test_fractions_decide_what_floats_cannot(evaluation):
     file = csv("s,low,end,1,1 s,high,end,1,1.00000000000000000001")

@@ -105,7 +105,10 @@ class _Run:
         mdp, layout = self.mdp, self.layout
         scores = [Backup(mdp, self.gamma).q_from_v(layout.in_model_order(self.v), mdp.whole)]
         if try_inwards and mdp.decides and layout.distance is not None:
-            scores.append(-mdp.whole.expect(layout.distance))
+            here = layout.distance[mdp.pair_state]
+            going_on = mdp.whole.expect(1.0 * ~mdp.terminal)  # an ending comes no nearer
+            nearer = here * going_on - mdp.whole.expect(layout.distance)
+            scores.append(np.where(here > 0, nearer, scores[0]))
         values = [
             Equations(mdp, self.gamma, choice).solve(mdp.expected_reward[choice[mdp.live]])
             for choice in (greedy(mdp, score) for score in scores)

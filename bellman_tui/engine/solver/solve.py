@@ -90,7 +90,8 @@ def _solve(backup: Backup, tolerance: float) -> Truth:
     start = greedy(mdp, Backup(mdp, gamma).q_from_v(v, mdp.whole))
     found, choice, _ = improve_until_stable(mdp, gamma, start)
     # Of actions that are as good as the one found, take the first, whatever the way here was.
-    first = first_true(found.gain >= -found.least_gain, mdp.first_pair)
+    as_good = found.gain >= -found.least_gain[choice[mdp.pair_state]]
+    first = first_true(as_good, mdp.first_pair)
     choice = np.where(first >= 0, np.minimum(first, choice), choice)
     return _to_rounding(backup, mdp, found.values, found.rounding, choice)
 
