@@ -117,3 +117,11 @@ def csv_file(rows=1_000_000):
     lines = (f"s{i // 10},a{i // 2 % 5},s{after[i]},0.5,{reward[i]}\n" for i in range(rows))
     path.write_text("state,action,next_state,probability,reward\n" + "".join(lines))
     return str(path)
+
+
+def stopping(length):
+    """Go on along a chain, or quit for 1. Quitting at its far end pays 5."""
+    (s,), moved = lattice(length + 1)
+    going = s < length
+    quitting = np.where(s == length - 1, 5.0, going)
+    return walk([[(1.0, moved(1))], [(1.0, np.full(length + 1, length))]], [0 * s, quitting])

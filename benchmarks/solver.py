@@ -67,6 +67,9 @@ CASES = [  # name, γ, target, maker
         lambda: random(size=300_000, actions=3, outcomes=2),
     ),
     ("random ring, long moves", 0.98, "", lambda: random(size=150_000, reach=300, seed=8)),
+    ("stopping chain, 3,000", 0.9999, "", lambda: models.stopping(3000)),
+    ("stopping chain, 10,000", 0.9999, "", lambda: models.stopping(10_000)),
+    ("stopping chain, 10⁵", 0.9999, "", lambda: models.stopping(100_000)),
     # The solver was not tuned on these.
     (
         "150×900, 25% walls, pits",

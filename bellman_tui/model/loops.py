@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
+from scipy.sparse import csc_array, csgraph, csr_array
 
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, floats
@@ -17,8 +17,18 @@ from bellman_tui.model.segments import first_true, gather, offsets, owners
 
 def steps_to(graph: csr_array, targets: Array) -> Array:
     """The fewest edges from each node of a graph to one of `targets`, or -1."""
-    count, marks = graph.shape[0], np.ones(graph.nnz, bool)
-    back = csr_array((marks, graph.indices, graph.indptr), graph.shape).tocsc()
+    return steps_back(incoming(graph), targets)
+
+
+def incoming(graph: csr_array) -> csc_array:
+    """The graph's edges, by the node that they lead to."""
+    marks = np.ones(graph.nnz, bool)
+    return csr_array((marks, graph.indices, graph.indptr), graph.shape).tocsc()
+
+
+def steps_back(back: csc_array, targets: Array) -> Array:
+    """`steps_to`, from the graph's incoming edges."""
+    count = back.shape[0]
     # One search from an extra node that points at every target.
     indices = np.append(back.indices, targets.astype(back.indices.dtype))
     first = np.append(back.indptr, back.indptr.dtype.type(len(indices)))
@@ -142,11 +152,11 @@ class Links:
         """Drop pairs that may lead to a state with no pair left, until there are none."""
         report("Finding loops")
         allowed, pair_state = allowed.copy(), self.mdp.pair_state
-        incoming, first = self._incoming
+        entering, first = self._incoming
         left = np.bincount(pair_state[allowed], minlength=len(spared))
         dead = np.flatnonzero((left == 0) & ~spared)
         while len(dead):
-            doomed = incoming[gather(first, dead)[0]]
+            doomed = entering[gather(first, dead)[0]]
             doomed = np.unique(doomed[allowed[doomed]])
             allowed[doomed] = False
             hit = pair_state[doomed]

@@ -1,5 +1,6 @@
 """The fast solver's unit of work: some states, and the policy that was last picked for them."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,10 +33,9 @@ class Block:
         """Some of these states, sharing the arrays."""
         matrix, k0, k1 = self.matrix, self.first_pair[start], self.first_pair[stop]
         o0, o1 = matrix.indptr[k0], matrix.indptr[k1]
-        rows = csr_array((k1 - k0, matrix.shape[1]))  # the constructor would copy these views
-        rows.data, rows.indices = matrix.data[o0:o1], matrix.indices[o0:o1]
-        rows.indptr = matrix.indptr[k0 : k1 + 1] - o0
-        first = self.first_pair[start : stop + 1] - k0
+        first_outcome = _from_zero(matrix.indptr, k0, k1, regular=bool(self.depth))
+        rows = _like(matrix, matrix.data[o0:o1], matrix.indices[o0:o1], first_outcome)
+        first = _from_zero(self.first_pair, start, stop, regular=bool(self.width))
         bias = None if self.bias is None else self.bias[k0:k1]
         reward = self.reward[k0:k1]
         return replace(
@@ -60,6 +60,16 @@ class Block:
         matrix, reward = self._picked()
         return np.asarray(self._future(matrix, sizes) + np.abs(reward))
 
+    def undecided(self, within: float) -> Array:
+        """The places of the states that had a second Q this close to the best, when improved."""
+        assert self._compared
+        q, top = self._compared
+        close = (q >= np.repeat(top - within, self.width or np.diff(self.first_pair))).view(np.int8)
+        counts = fold(
+            np.add, close if self.width else close.astype(int), self.first_pair, self.width
+        )
+        return np.flatnonzero(counts > 1) + self.start
+
     def _picked(self) -> tuple[csr_array, Array]:
         if self._compared:  # the policy is picked only now, as many improvements need no sweeps
             choice, self._compared = self._pick(*self._compared), None
@@ -70,9 +80,9 @@ class Block:
         matrix = self.matrix
         if not self.depth:
             return matrix[pairs]
-        tables = (each.reshape(-1, self.depth) for each in (matrix.data, matrix.indices))
-        arrays = *(each.take(pairs, 0).ravel() for each in tables), matrix.indptr[: len(pairs) + 1]
-        return csr_array(arrays, (len(pairs), matrix.shape[1]))
+        data = matrix.data.reshape(-1, self.depth).take(pairs, 0).ravel()
+        indices = matrix.indices.reshape(-1, self.depth).take(pairs, 0).ravel()
+        return _like(matrix, data, indices, matrix.indptr[: len(pairs) + 1])
 
     def _future(self, matrix: csr_array, v: Array) -> Array:
         future: Array = matrix @ v
@@ -93,3 +103,16 @@ class Block:
             looking &= q[slot :: self.width] != top
             choice += looking
         return choice
+
+
+def _from_zero(first: Array, start: int, stop: int, regular: bool) -> Array:
+    """The offsets of some segments among themselves. Segments of one length need no new array."""
+    return first[: stop - start + 1] if regular else first[start : stop + 1] - first[start]
+
+
+def _like(matrix: csr_array, data: Array, indices: Array, indptr: Array) -> csr_array:
+    """Some rows of a matrix, from their arrays. The constructor would check and copy them."""
+    rows = copy(matrix)
+    rows.data, rows.indices, rows.indptr = data, indices, indptr
+    rows.resize(len(indptr) - 1, matrix.shape[1])
+    return rows

@@ -167,6 +167,9 @@ class _Run:
         enough = min(float(allowed_error(smallest, tolerance)), 1e-3 * smallest)
         values = self.layout.in_model_order(self.v)
         if bound <= enough and self.rivals:
+            if self.mdp.decides and not self.layout.in_place:  # the last sweep has the Q already
+                places = np.concatenate([block.undecided(2 * bound) for block in self.blocks])
+                self.rivals.look_only_at(self.mdp.live[places])
             enough = self.rivals.narrowest_gap(values, 2 * bound) / 2
         if bound <= enough:
             return Swept(values, True, bound=bound)

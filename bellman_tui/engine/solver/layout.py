@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from bellman_tui.engine.solver.block import Block
 from bellman_tui.engine.solver.reorder import by_state, reordered
-from bellman_tui.model.loops import steps_to
+from bellman_tui.model.loops import incoming, steps_back
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.segments import gather, offsets
@@ -97,6 +97,7 @@ def _one_ring(mdp: MDP, gamma: float) -> Layout:
 
 def _outwards(mdp: MDP, gamma: float, helper: Executor) -> Layout:
     whole, size = mdp.whole, mdp.size
+    back = helper.submit(incoming, by_state(mdp))
     # What a state is worth if it never gets anywhere; the best-paying states gain most on that.
     going_on = whole.reward
     if mdp.ends.mean() > 0.1:  # an action that ends the episode cannot be repeated
@@ -108,7 +109,8 @@ def _outwards(mdp: MDP, gamma: float, helper: Executor) -> Layout:
     top = q.max()
     paying = np.flatnonzero(q >= top - 0.3 * abs(top - idle))
     del q  # fresh memory is slow to get, so the next step should be able to have this
-    distance = steps_to(by_state(mdp), mdp.first_pair.searchsorted(paying, "right") - 1)
+    distance = steps_back(back.result(), mdp.first_pair.searchsorted(paying, "right") - 1)
+    del back
     distance = distance[mdp.live].clip(0)  # states that never get there need no others, so go first
 
     rings = int(distance.max()) // 2 + 1

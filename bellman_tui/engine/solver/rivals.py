@@ -13,6 +13,9 @@ class Rivals:
         self.backup = backup
         self.undecided = backup.mdp.whole if backup.mdp.decides else None
 
+    def look_only_at(self, states: Array) -> None:
+        self.undecided = self.backup.mdp.part(states) if len(states) else None
+
     def narrowest_gap(self, v: Array, within: float) -> float:
         """The least that a best Q is above another, if that is `within` reach; otherwise inf.
 
@@ -30,6 +33,5 @@ class Rivals:
         a, b = close[twins], close[twins + 1]
         apart = abs(part.matrix[a] - part.matrix[b]).sum(axis=1)
         differ = (apart > 0) | (part.reward[a] != part.reward[b])
-        states = part.states[np.unique(place[twins[differ]])]
-        self.undecided = self.backup.mdp.part(states) if len(states) else None
+        self.look_only_at(part.states[np.unique(place[twins[differ]])])
         return float(np.maximum(gaps[a], gaps[b]).min(initial=np.inf, where=differ))
