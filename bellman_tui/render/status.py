@@ -143,7 +143,7 @@ def _tie(scene: Scene) -> str:
         better = f" These lead towards better states: {onward}." if onward else ""
         return f"≈ The actions in {name} are too close to tell.{better}"
     if onward:
-        return f"At γ = 1, some tied actions in {name} never finish. These make progress: {onward}."
+        return f"Some tied actions in {name} may never finish. These make progress: {onward}."
     return ""
 
 

@@ -60,7 +60,11 @@ def draw_graph(values: Values, layout: Layout, room: int, height: int) -> tuple[
         _label_edges(canvas, values, layout, mine)
     if all(used[edge] for edge in layout.routes):
         return canvas, ""
-    return canvas, "┄ never under π" if values.backup.policy else "┄ not best"
+    if values.backup.policy:
+        return canvas, "┄ never under π"
+    if values.decisions and values.decisions.onward.any():
+        return canvas, "┄ not best, or no progress"
+    return canvas, "┄ not best"
 
 
 def _draw_edges(

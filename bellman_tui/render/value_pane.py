@@ -79,9 +79,11 @@ def value_panel(scene: Scene, room: int, height: int, values: Values) -> Panel:
         canvas, note = _draw_table(values, room, height)
     if values.true is not None and any("±" in row for row in canvas.glyphs):
         note = "± how far from V*"
-    if not note and _shows_next_sweeps_actions(scene):
-        ways = "actions are greedy for the next sweep", "greedy for next sweep"
-        note = next((way for way in ways if len(way) <= room - 6), "")
+    if _shows_next_sweeps_actions(scene):
+        coming = scene.frame.sweep + 1
+        ways = f"actions are greedy for sweep {coming}", f"actions are for sweep {coming}"
+        notes = (f"{note}; {way}" if note else way for way in ways)
+        note = next((each for each in notes if len(each) <= room - 5), note)
     return Panel(title, canvas, [(note, "dim")])
 
 
@@ -90,7 +92,7 @@ def _shows_next_sweeps_actions(scene: Scene) -> bool:
     frame, display = scene.frame, scene.display
     if frame.backup.policy or frame.solved or frame.learning or frame.estimate.kind == "q":
         return False
-    return scene.mdp.decides and not (display.hidden or display.show_q)
+    return scene.mdp.decides and not (display.hidden or display.show_q or display.overview)
 
 
 def state_rows(

@@ -309,9 +309,9 @@ async def test_a_key_that_does_not_apply_says_why():
 async def test_the_panes_say_what_a_tie_hides():
     Path("map.txt").write_text("S.\n.G")
     async with opened("map.txt", (120, 36), gamma=1) as app:
-        assert "greedy for the next sweep" in app.text
+        assert "actions are greedy for sweep 1" in app.text
         await app.press("C", "down")
-        assert "some tied actions in r1c0 never finish. These make progress: right." in app.text
+        assert "Some tied actions in r1c0 may never finish. These make progress: right." in app.text
         assert "←↑→↓" not in app.text
     Path("map.txt").write_text("S" + "." * 60 + "G")
     async with opened(bt.load("map.txt", step_reward=-1), (120, 36), gamma=0.3) as app:
