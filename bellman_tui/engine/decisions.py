@@ -8,6 +8,7 @@ Two kinds of tie can hide an action that never gets anywhere:
   close to tell*: they look tied, although some lead towards better states.
 
 In both, the *onward* actions are the tied ones that make progress, and the policy takes one.
+Actions are also too close to tell where rounding hides a gain that very many moves would add up.
 """
 
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bellman_tui.engine.backup import Backup, Estimate, greedy
+from bellman_tui.engine.truth import allowed_error
+from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, floats
 
 _LEVEL = 8  # values within this many of their margins are on one level
@@ -38,11 +41,48 @@ def decide(backup: Backup, estimate: Estimate) -> Decisions:
     plain = Decisions(best, np.zeros(len(best), bool), np.zeros(mdp.size, bool), choice)
     if estimate.rounding is None or best.sum() == len(mdp.live):
         return plain
+    if not mdp.is_exact:
+        plain = plain._replace(
+            too_close=_swallowed(backup, estimate, plain) | faded(backup, estimate)
+        )
     if backup.gamma == 1:
         return plain if estimate.choice is None else _past_loops(backup, estimate, plain)
-    if backup.gamma == 0 or mdp.is_exact:  # every tie is a true one
+    if backup.gamma == 0 or mdp.is_exact:  # no value fades
         return plain
     return _off_the_level(backup, estimate, plain)
+
+
+def _states_of(mdp: MDP, pairs: Array) -> Array:
+    return np.bincount(mdp.pair_state[pairs], minlength=mdp.size) > 0
+
+
+def _swallowed(backup: Backup, estimate: Estimate, plain: Decisions) -> Array:
+    """The states whose tied actions' rewards differ by less than Q can hold, yet add up to much."""
+    mdp, margin = backup.mdp, estimate.margin(backup, backup.mdp.whole)
+    taken = plain.choice[mdp.pair_state]
+    apart = np.abs(mdp.expected_reward - mdp.expected_reward[taken])
+    allowed = allowed_error(estimate.v(backup))[mdp.pair_state]
+    matters = apart > allowed * max(1 - backup.gamma, 1e-6) / 10
+    return _states_of(mdp, plain.best & matters & (apart <= margin + margin[taken]))
+
+
+def faded(backup: Backup, estimate: Estimate) -> Array:
+    """At γ = 1, the states whose free actions tie, if such ties may hide a real gain.
+
+    A free move can be repeated without end, so a gain far too small for floats can add up to
+    anything. The sign of that is a gap between actions, or a chance, that is itself very small.
+    """
+    mdp, nowhere = backup.mdp, np.zeros(backup.mdp.size, bool)
+    if backup.gamma < 1 or estimate.rounding is None or not estimate.rounding.any():
+        return nowhere
+    v = estimate.v(backup)[mdp.pair_state]
+    v = np.where(np.isfinite(v), v, np.nan)
+    free = mdp.reward_size < 1e-7 * np.abs(v)
+    ties, gap = estimate.ties(backup, mdp.whole), v - estimate.q(backup, mdp.whole)
+    if not (free & ~ties & (gap < 1e-7 * np.abs(v))).any() and mdp.probability.min() > 1e-6:
+        return nowhere
+    several = np.bincount(mdp.pair_state[ties], minlength=mdp.size) > 1
+    return np.asarray(several & _states_of(mdp, free & ties))
 
 
 def _past_loops(backup: Backup, estimate: Estimate, plain: Decisions) -> Decisions:
@@ -82,7 +122,7 @@ def _off_the_level(backup: Backup, estimate: Estimate, plain: Decisions) -> Deci
     tied = np.bincount(mdp.pair_state[allowed], minlength=mdp.size) > 1
     too_close = tied & links.can_reach(border, allowed)[:-1]
     onward = links.onward(better, allowed) & too_close[mdp.pair_state]
-    return _marking(backup, plain._replace(too_close=too_close), onward)
+    return _marking(backup, plain._replace(too_close=too_close | plain.too_close), onward)
 
 
 def _marking(backup: Backup, plain: Decisions, onward: Array) -> Decisions:
@@ -90,7 +130,7 @@ def _marking(backup: Backup, plain: Decisions, onward: Array) -> Decisions:
     mdp = backup.mdp
     first = greedy(mdp, onward.astype(float))
     keeps = onward[plain.choice] | ~onward[first]
-    hides = np.bincount(mdp.pair_state[plain.best & ~onward], minlength=mdp.size) > 0
+    hides = _states_of(mdp, plain.best & ~onward)
     return plain._replace(
         onward=onward & hides[mdp.pair_state], choice=np.where(keeps, plain.choice, first)
     )

@@ -28,8 +28,12 @@ class Improvement(NamedTuple):
         return self.optimum is not None
 
 
-def improve(backup: Backup, estimate: Estimate, solved: bool) -> Improvement:
-    """Improve the backup's policy. `solved` says that the estimate is that policy's true value."""
+def improve(backup: Backup, estimate: Estimate, solved: bool, corrected: bool) -> Improvement:
+    """Improve the backup's policy.
+
+    `solved` says that the estimate is that policy's true value, and `corrected` that an earlier
+    round went `by_loops`.
+    """
     mdp, policy = backup.mdp, backup.policy
     assert policy
     q, ties = estimate.q(backup, mdp.whole), estimate.ties(backup, mdp.whole)
@@ -39,9 +43,9 @@ def improve(backup: Backup, estimate: Estimate, solved: bool) -> Improvement:
         after = _switched(backup, changed, first_true(ties, mdp.first_pair))
         return Improvement(policy, after, changed, q)
     if solved:
-        return _conclude(backup, estimate, q)
+        return _conclude(backup, estimate, q, corrected)
     if _has_converged(backup, estimate):  # a last check, on values that cannot hide a better Q
-        return improve(backup, truth(backup).estimate(estimate.kind), solved=True)
+        return improve(backup, truth(backup).estimate(estimate.kind), True, corrected)
     return Improvement(policy, policy, changed, q)
 
 
@@ -54,7 +58,7 @@ def _has_converged(backup: Backup, estimate: Estimate) -> bool:
     return bool((residual / (1 - backup.gamma) <= allowed_error(floats(v[mdp.live]))).all())
 
 
-def _conclude(backup: Backup, estimate: Estimate, q: Array) -> Improvement:
+def _conclude(backup: Backup, estimate: Estimate, q: Array, corrected: bool) -> Improvement:
     """No Q is better by the policy's true values. Unless a tie hides something, it is optimal."""
     mdp, policy = backup.mdp, backup.policy
     assert policy
@@ -63,7 +67,11 @@ def _conclude(backup: Backup, estimate: Estimate, q: Array) -> Improvement:
         found = truth(replace(backup, policy=None))
         way = decide(found.backup, found.estimate()).choice
         differing = _differing(estimate.v(backup), found.values, found.error)
-        if len(changed := differing[policy.weights[way[differing]] < 1]):
+        changed = differing[policy.weights[way[differing]] < 1]
+        if len(changed) and corrected:  # rounding undid the correction, and would do so for ever
+            after, optimum = _switched(backup, mdp.live, way), found.estimate(estimate.kind)
+            return Improvement(policy, after, changed[:0], q, optimum=optimum)
+        if len(changed):
             return Improvement(policy, _switched(backup, changed, way), changed, q, by_loops=True)
         choice = choice if policy.is_deterministic else way  # one of a mixture might never end
     decisions = decide(backup, replace(estimate, choice=choice))

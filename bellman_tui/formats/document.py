@@ -11,6 +11,7 @@ from bellman_tui.formats.graph import from_graph
 from bellman_tui.formats.grid import WALL, from_grid
 from bellman_tui.formats.schema import Document, LinearSpec, read
 from bellman_tui.model.errors import Faults, InputError
+from bellman_tui.model.mdp import MDP
 from bellman_tui.model.names import check_text, parse_cell
 from bellman_tui.model.numbers import Number, rational
 from bellman_tui.model.policy import Policy, from_rules, uniform
@@ -73,6 +74,14 @@ def from_document(data: Mapping[str, Any], title: str = "Untitled") -> Scenario:
     )
 
 
+def is_wall(scenario: Scenario, name: str) -> bool:
+    grid, cell = scenario.grid, parse_cell(name)
+    if not (grid and cell):
+        return False
+    rows, columns = grid.cells.state_at.shape
+    return cell[0] < rows and cell[1] < columns and grid.symbol(*cell) == WALL
+
+
 class _Unused:
     """Sets aside what a file says of a cell that is now a wall, or of a state that is terminal.
 
@@ -80,14 +89,11 @@ class _Unused:
     """
 
     def __init__(self, scenario: Scenario) -> None:
-        self.mdp, self.grid = scenario.mdp, scenario.grid
+        self.scenario, self.mdp, self.grid = scenario, scenario.mdp, scenario.grid
         self.notes: list[str] = []
 
     def is_wall(self, name: str) -> bool:
-        if not self.grid or self.mdp.states.find(name) is not None:
-            return False
-        cell, (rows, columns) = parse_cell(name), self.grid.cells.state_at.shape
-        if not (cell and cell[0] < rows and cell[1] < columns and self.grid.symbol(*cell) == WALL):
+        if not is_wall(self.scenario, name):
             return False
         self.notes.append(f"{name} is a wall, so what the file says of it is not used.")
         return True
@@ -180,14 +186,13 @@ def to_document(scenario: Scenario) -> Mapping[str, Any]:
         "gamma": written(scenario.settings.gamma),
         "settings": settings,
         "graph": {key: value for key, value in graph.items() if value},
-        "policies": {name: rules_of(scenario, each) for name, each in scenario.policies.items()},
+        "policies": {name: rules_of(mdp, each) for name, each in scenario.policies.items()},
     }
     return {key: value for key, value in data.items() if value or key == "gamma"}
 
 
-def rules_of(scenario: Scenario, policy: Policy) -> dict[str, Any]:
+def rules_of(mdp: MDP, policy: Policy) -> dict[str, Any]:
     """A policy as a file holds it. The states in which it is uniform go under "*"."""
-    mdp = scenario.mdp
     listed = np.ones(mdp.size, bool)
     if mdp.states.find("*") is None:
         listed = np.bincount(mdp.pair_state, policy.weights != uniform(mdp).weights, mdp.size) > 0

@@ -40,6 +40,7 @@ def _rebuilt(scenario: Scenario, data: Mapping[str, Any]) -> Scenario:
         document=data,
         origin=scenario.origin,
         overridden=scenario.overridden,
+        walled_in=scenario.walled_in,
         gamma_assumed=scenario.gamma_assumed,
     )
 
@@ -100,8 +101,6 @@ def without_overrides(scenario: Scenario) -> dict[str, Any]:
             del table[key]
         else:
             table[key] = own
-    if scenario.overridden and data["grid"].get("slip") == {}:
-        del data["grid"]["slip"]
     return data
 
 
@@ -131,9 +130,13 @@ def _with_symbol(text: str, row: int, column: int, symbol: str) -> str:
 def toggle_wall(scenario: Scenario, row: int, column: int) -> Scenario:
     assert scenario.grid
     data = _copy(scenario)
-    symbol = FLOOR if scenario.grid.symbol(row, column) == WALL else WALL
+    walled_in, now = dict(scenario.walled_in), scenario.grid.symbol(row, column)
+    if now == WALL:
+        symbol = walled_in.pop((row, column), FLOOR)  # a start or a goal comes back
+    else:
+        symbol, walled_in[row, column] = WALL, now
     data["grid"]["map"] = _with_symbol(data["grid"]["map"], row, column, symbol)
-    return _rebuilt(scenario, data)
+    return replace(_rebuilt(scenario, data), walled_in=walled_in)
 
 
 def set_cell(scenario: Scenario, row: int, column: int, **changes: object) -> Scenario:
@@ -143,13 +146,12 @@ def set_cell(scenario: Scenario, row: int, column: int, **changes: object) -> Sc
     cell = cell_at(scenario, row, column) | changes
     if "reward" in changes:
         cell["reward"] = written(parse_number(changes["reward"]))
-    if changes.get("terminal") is False:
-        del cell["terminal"]
     legend, symbol = data["grid"].setdefault("cells", {}), grid.symbol(row, column)
     alone = (grid.symbol_at == grid.symbol_at[row, column]).sum() == 1
     if symbol == START and not alone:
         raise InputError("every start cell is S, so one cannot change alone and stay a start")
     if symbol == FLOOR or not alone:
+        cell = {key: value for key, value in cell.items() if value is not False}
         known = {FLOOR: {}} | legend
         fresh = (c for c in map(chr, range(65, 0x2000)) if c.isalpha() and c not in grid.symbols)
         symbol = next((s for s in known if known[s] == cell and s != START), None) or next(fresh)

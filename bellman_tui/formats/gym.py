@@ -56,7 +56,7 @@ def from_gymnasium(env: Any, *, gamma: float | None = None) -> Scenario:
 
     def outcomes(state: Any, action: Any) -> Any:
         listed = rows[state][action]
-        for shape in shapers:
+        for shape in () if shapers and _is_over(state, rows[state]) else shapers:
             listed = [(p, after, shape(reward), *done) for p, after, reward, *done in listed]
         return listed
 
@@ -94,6 +94,12 @@ def _wrappers(env: Any) -> tuple[list[Callable[[Any], Any]], list[str]]:
             )
         env = env.env
     return shapers, notes
+
+
+def _is_over(state: Any, actions: Mapping[Any, Any]) -> bool:
+    """Whether its rows only fill the table: no move is ever made from there, so none is paid."""
+    outcomes = [outcome for listed in actions.values() for outcome in listed]
+    return all(after == state and not reward and any(done) for _, after, reward, *done in outcomes)
 
 
 def _check_step(inner: Any, title: str) -> None:

@@ -98,8 +98,8 @@ def from_networkx(graph: "nx.Graph[Any]", *, gamma: float | None = None) -> Scen
     """Build a model from a directed graph whose edges are outcomes.
 
     An edge may have `action` (default "step"), `probability` (1), `reward` (0) and `ends`.
-    A node may have `terminal`, a `reward` that is paid on leaving it, and `pos`, with y upwards as
-    in networkx. A node with no edges out is terminal too.
+    A node may have `terminal`, a `reward` that is paid on leaving it, `start` (true, or a weight)
+    and `pos`, with y upwards as in networkx. A node with no edges out is terminal too.
     """
     if not graph.is_directed():
         raise InputError("the graph must be directed: use a DiGraph or a MultiDiGraph")
@@ -135,6 +135,10 @@ def from_networkx(graph: "nx.Graph[Any]", *, gamma: float | None = None) -> Scen
         scenario = replace(scenario, reward_timing="leaving")
         notes.insert(0, "A node's reward is paid on leaving it, as R(s).")
     scenario = replace(scenario, notes=(*scenario.notes, *list(dict.fromkeys(notes))[:3]))
+    with within("the nodes' start"):
+        starts = (graph.nodes[node].get("start", 0) for node in table)
+        weights = [float(each is True or parse_number(each or 0)) for each in starts]
+        scenario = scenario.starting_at(dict(enumerate(weights)))
     spots = [graph.nodes[node].get("pos") for node in table]
     if any(spot is None for spot in spots):
         return scenario

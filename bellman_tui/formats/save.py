@@ -1,6 +1,7 @@
 """Writing scenario files, with the comments and layout of the file that was read."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -41,11 +42,13 @@ def to_toml(scenario: Scenario, base: str | None = None) -> str:
     """
     if base is None:
         base = scenario.origin.text if scenario.origin else ""
-    line_end = found[0] if (found := _LINE_END.search(base)) else "\n"
+    [(line_end, _)] = Counter(_LINE_END.findall(base) or ["\n"]).most_common(1)
     data = completed(without_overrides(scenario))
     old: Mapping[str, Any] = {}
     with suppress(InputError):  # a CSV file or a bare map has nothing to keep
         old = parse_toml(base)
+    if data.get("grid", {}).get("slip") == {} and "slip" not in old.get("grid", {}):
+        del data["grid"]["slip"]  # it held only what was set for this run
     if old == data:
         return base
     try:

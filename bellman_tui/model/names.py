@@ -12,7 +12,7 @@ from bellman_tui.model.numbers import Array
 
 # Controls, line separators, direction overrides and lone surrogates.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_WHOLE_NUMBER = re.compile("-?[0-9]{1,200}")
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,200}(\.0+)?")  # spreadsheets can write 3 as 3.0
 LONGEST_NAME = 200
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ def in_usual_order(states: Iterable[T]) -> list[T]:
     """By their numbers if all are named by whole numbers; otherwise as they came."""
     listed = list(states)
     if all(_WHOLE_NUMBER.fullmatch(str(state)) for state in listed):
-        listed.sort(key=lambda state: int(str(state)))
+        listed.sort(key=lambda state: int(str(state).partition(".")[0]))
     return listed
 
 

@@ -19,7 +19,6 @@ Rule = str | int | Mapping[str, object]  # one action, or a probability for each
 class Policy:
     name: str
     weights: Array  # π(a|s) of each pair
-    by_hand: bool = False  # made in the app, so it is work that could be lost
 
     @property
     def is_deterministic(self) -> bool:

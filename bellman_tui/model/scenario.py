@@ -80,6 +80,7 @@ class Scenario:
     gamma_assumed: bool = False
     document: Mapping[str, Any] | None = None  # the TOML data that gives this scenario
     origin: Origin | None = None
+    walled_in: Mapping[tuple[int, int], str] = field(default_factory=dict)  # symbols, by cell
     # Parameters set for this run only: what was given, and what the file has (None for nothing).
     overridden: Mapping[str, tuple[object, object]] = field(default_factory=dict)
 

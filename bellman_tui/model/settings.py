@@ -32,7 +32,7 @@ class Setting:
             kind = "a whole number" if self.whole else "a number"
             raise InputError(f"{text} is not {kind} between {low:g} and {high:g}")
         if number < high == float(number):
-            raise InputError(f"{text} is so close to {high:g} that it would be rounded to that")
+            raise InputError(f"{text} is so close to {high:g} that it would be rounded to {high:g}")
         return int(number) if self.whole else float(number)
 
 

@@ -70,16 +70,18 @@ class Solution(Answer):
                 f"These actions are greedy for the next sweep, sweep {self.frame.sweep + 1}. "
                 "They may not earn the values beside them."
             )
-        if self.decisions.too_close.any():
+        too_close, onward = self.decisions.too_close.any(), self.decisions.onward.any()
+        undiscounted = self.frame.settings.gamma == 1
+        if too_close:
             notes.append(
-                "Some actions are too close to tell: the computer cannot hold so small a "
-                "difference. The policy takes those that make progress towards better states."
+                "Some actions are too close to tell: the computer cannot hold the difference."
             )
-        elif self.decisions.onward.any():
-            notes.append(
-                "At γ = 1, some tied actions can go round for ever and never earn the value. "
-                "The policy takes those that make progress."
-            )
+        if too_close and undiscounted:
+            notes.append("At γ = 1 such a difference can add up, so the true values may be higher.")
+        if onward and undiscounted:
+            notes.append("At γ = 1, some tied actions can go round for ever and never finish.")
+        if onward:
+            notes.append("The policy takes the actions that make progress.")
         return notes
 
     @property

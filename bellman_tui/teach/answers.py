@@ -16,8 +16,10 @@ from bellman_tui.teach.typed import Given, Typed, as_given, read_typed
 
 Pairs = list[tuple[str, str]]  # a state's name, and what was typed for it
 
-_NUMBER = re.compile(r"\d|^[-+]?(inf|∞|undefined)$", re.IGNORECASE)
+_NUMBER = re.compile(r"\d|^[-+]?(inf|∞|undefined|nan)$", re.IGNORECASE)
 _WALL_OR_RULE = re.compile(r"[#█▓▒░■─-╿]+|[-=_+]{2,}|x+|w|wall", re.IGNORECASE)
+_PRINTED_ARRAY = re.compile(r"\s*(?:(\w+) ?= ?)?(?:[\w.]+\()?(\[.*\])\)?\s*", re.DOTALL)
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _HOW = "give one for each state in order, pairs such as state=0.5, or a table headed state,value"
 
 
@@ -26,12 +28,15 @@ def read_given(text: str, scenario: Scenario, selected: int | None = None) -> Gi
     names, faults, numbers = scenario.mdp.states, Faults(), dict[int, Typed]()
     if text.lstrip().startswith("{"):  # a printed dictionary
         text = re.sub(r"[{}'\"]", "", text).replace(":", "=")
+    if (printed := _PRINTED_ARRAY.fullmatch(text)) and names.find(printed[1] or "") is None:
+        text = printed[2]
     if has_header(text, ("state", "value")):
         pairs = list(read_values(text).items())
     elif re.search("(?<!=)=(?!=)", text):
         pairs = _named(text, names)
     else:
-        pairs = _two_columns(text, names) or _unnamed(text, scenario, selected)
+        pairs = _two_columns(text, scenario) or _unnamed(text, scenario, selected)
+    _check_commas([raw.strip() for _, raw in pairs])
     for name, raw in pairs:
         with faults.at(f"state '{name}'"):
             state = names.index(name)
@@ -44,8 +49,18 @@ def read_given(text: str, scenario: Scenario, selected: int | None = None) -> Gi
     return as_given(numbers)
 
 
+def _check_commas(typed: list[str]) -> None:
+    """1,000 is 1 only if another number shows that commas are for decimals here."""
+    with_commas = [each for each in typed if "," in each]
+    if with_commas and all(map(_THOUSANDS.fullmatch, with_commas)):
+        raise InputError(
+            f"'{with_commas[0]}' could be thousands or decimals; write it with no comma, or a point"
+        )
+
+
 def _named(text: str, names: Names) -> Pairs:
     """Between two equals signs stand a value, which may have spaces in it, and the next name."""
+    text = re.sub(r"(?m)(?:^|\s)#[^=\n]*$", "", text)  # comments
     first, *middles, last = (part.strip() for part in text.split("="))
     states, values = [first.lstrip(",; \n")], []
     for middle in middles:
@@ -60,21 +75,30 @@ def _named(text: str, names: Names) -> Pairs:
     return list(zip(states, [*values, last.rstrip(",; \n")], strict=True))
 
 
-def _two_columns(text: str, names: Names) -> Pairs:
-    """Lines of state,value with no header; nothing if the text is not that."""
-    rows = [row.split(",") for row in text.splitlines() if row.strip()]
-    if any(len(row) != 2 or names.find(row[0].strip()) is None for row in rows):
-        return []
-    pairs = [(name.strip(), value) for name, value in rows]
-    repeats = len(dict(pairs)) < len(pairs)  # then numbered states are decimal commas
-    return [] if repeats and pairs[0][0].isdecimal() else pairs
+def _two_columns(text: str, scenario: Scenario) -> Pairs:
+    """Lines of a state and its value, with no header; nothing if the text is not that."""
+    names, lines = scenario.mdp.states, [line for line in text.splitlines() if line.strip()]
+    for separator in ",", None:
+        rows = [[cell.strip() for cell in line.split(separator)] for line in lines]
+        pairs = [(row[0], row[1]) for row in rows if len(row) == 2]
+        if len(pairs) < len(rows) or any(names.find(name) is None for name, _ in pairs):
+            continue
+        if not all(_NUMBER.match(name) for name, _ in pairs):
+            return pairs
+        # Numbered states could be values themselves.
+        if len(dict(pairs)) < len(pairs) or (not separator and len(pairs) < 2):
+            continue
+        if not separator and 2 * len(pairs) in (len(names), len(scenario.mdp.live)):
+            raise InputError("the first column could be states or values; give pairs such as 1=0.5")
+        return pairs
+    return []
 
 
 def _unnamed(text: str, scenario: Scenario, selected: int | None) -> Pairs:
     names = scenario.mdp.states
     if selected is not None and not re.search(r"\d,?[\s;]+-?[\d.]|\d,.*,", plain(text)):
         return [(names[selected], text)]
-    lines = re.sub(r"array\((.*)\)", r"\1", plain(text), flags=re.DOTALL).splitlines()
+    lines = plain(text).splitlines()
     for separators in r"[\s;|\[\]]+", r"[\s;|\[\],]+":  # first, with commas as decimal commas
         rows = [[cell.strip(",") for cell in re.split(separators, line)] for line in lines]
         # A line with no number in it is a title, a rule or a row of walls.
@@ -87,26 +111,28 @@ def _unnamed(text: str, scenario: Scenario, selected: int | None) -> Pairs:
                 _check_order(names)
                 return [(names[state], cell) for state, cell in zip(states, numbers, strict=True)]
     if stray := next((cell for cell in numbers if not _NUMBER.search(cell)), None):
-        raise InputError(f"'{stray[:40]}' is not a number; for arithmetic, write pairs as a=1+2")
+        raise InputError(f"'{stray[:40]}' is not a number; remove it, or give pairs such as a=1+2")
     raise InputError(f"found {len(numbers)} numbers for {len(names):,} states; {_HOW}")
 
 
 def _on_every_cell(cells: list[str], scenario: Scenario) -> Pairs:
-    """A grid with something in its walls too: any mark, or a 0. Nothing if the text is not that."""
-    grid, names = scenario.grid, scenario.mdp.states
-    if not grid or len(cells) != grid.cells.state_at.size or len(cells) == len(names):
+    """A grid with something in each cell; nothing if the text is not that.
+
+    A wall may have any mark, or a 0. A terminal cell may have its letter from the map.
+    """
+    grid, mdp = scenario.grid, scenario.mdp
+    if not grid or len(cells) != grid.cells.state_at.size:
         return []
     pairs, columns = [], grid.cells.state_at.shape[1]
-    for place, (state, cell) in enumerate(
-        zip(grid.cells.state_at.ravel().tolist(), cells, strict=True)
-    ):
-        is_number, (row, column) = _NUMBER.search(cell), divmod(place, columns)
-        if state >= 0 and not is_number:
+    for place, state in enumerate(grid.cells.state_at.ravel().tolist()):
+        cell, (row, column) = cells[place], divmod(place, columns)
+        if state < 0:
+            if grid.symbol(row, column) in "#." and re.search("[1-9]", cell):
+                raise InputError(f"r{row}c{column} is a wall, but has {cell[:40]}; write # or 0")
+        elif _NUMBER.search(cell):
+            pairs.append((mdp.states[state], cell))
+        elif not (mdp.terminal[state] and cell == grid.symbol(row, column)):
             return []
-        if state >= 0:
-            pairs.append((names[state], cell))
-        elif is_number and grid.symbol(row, column) in "#." and read_typed(cell).value:
-            raise InputError(f"r{row}c{column} is a wall, but has {cell[:40]}; write # or 0 there")
     return pairs
 
 

@@ -122,6 +122,8 @@ class _Search:
         right = self.right
         if found := self._early(_swapped(right)):  # so common that it counts as one cause
             return found
+        if len(self.given.states) <= 2:
+            return []
         for one in self.slips:
             found += self._fitting([*_other_order(one), *_round_gammas(one)])
         for first, second in combinations(reversed(SLIPS), 2):

@@ -27,7 +27,8 @@ class Guesses:
         typed, true, grain = given.values[wrong], right[wrong], given.grain[wrong]
         size = np.maximum(*(np.abs(np.nan_to_num(x, posinf=0, neginf=0)) for x in (typed, true)))
         spread = np.minimum(size, _NEAR_MISS * gaps(typed, true))
-        chance = np.where(np.isfinite(typed), grain / np.maximum(spread, grain), 0.1)
+        chance = grain / np.maximum(spread, grain)
+        chance[(typed == 0) | ~np.isfinite(typed)] = 0.2  # many slips give these
         # States that mirror each other are one piece of evidence.
         _, distinct = np.unique(np.transpose([typed, np.round(true / grain)]), True, axis=0)
         self._most = max(luck / max(float(chance[distinct].prod()), 1e-100), least)

@@ -84,12 +84,14 @@ def explain(diagnosis: Diagnosis, digits: int, first_sweep: int = 0) -> list[str
         f"{names[given.states[worst]]} you have {given.values[worst]:.10g}, "
         f"not {numbers.brief(values[worst])}."
     ]
+    if not given.places and (gaps(values, given.values) <= 0.5).all() and (given.grain == 1).all():
+        lines.append("Small whole numbers are read as exact. If you rounded, give one more digit.")
     if not diagnosis.fits:
         why = "None of the usual slips gives these numbers."
         if len(names) > MOST_STATES:
             why = f"Slips are only tried up to {MOST_STATES:,} states."
         elif diagnosis.thin:
-            why = "This is too little to tell the cause from. Give more states, or more digits."
+            why = "No simple slip fits. To test the other slips, give more digits or more states."
         return [*lines, why, *_furthest_off(diagnosis, numbers)]
     lines += causes_in_words(diagnosis)
     if diagnosis.weak:

@@ -66,7 +66,7 @@ class Desk:
     def unsaved(self) -> bool:
         """Whether leaving this workbench would lose an edit, or a policy made by hand."""
         frame, source = self.bench.frame, self.source
-        return source.model_is_unsaved(frame.scenario) or source.policy_is_unsaved(frame.policy)
+        return source.model_is_unsaved(frame.scenario) or source.policy_is_unsaved(frame)
 
     @property
     def notice(self) -> Line | None:

@@ -35,8 +35,8 @@ def export_menu(desk: Desk) -> None:
 
         def arrive() -> None:
             desk.bench.message = f"Wrote {printable(name)}."
-            if is_policy and frame.backup.policy:
-                desk.source.saved_policy = frame.policy
+            if is_policy and frame.own and frame.backup.policy is frame.own.in_use:
+                desk.source.saved_policy = frame.own.policy
 
         desk.later(work)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bellman_tui.formats.load import catalog, load
 from bellman_tui.model.errors import InputError, printable
+from bellman_tui.model.numbers import spelt_gamma
 from bellman_tui.ui.desk import Desk
 from bellman_tui.ui.dialogs import Item
 from bellman_tui.workbench import setting_up
@@ -116,8 +117,11 @@ def save(desk: Desk, then: Callable[[], object] = lambda: None) -> None:
         frame = desk.bench.frame
         desk.source.save(frame, Path(name))
         said = [f"Saved {printable(name)}."]
-        if frame.policy.by_hand:
+        if frame.own:
             said.append("Your policy is in it too.")
+        own_gamma = frame.scenario.settings.gamma
+        if not frame.scenario.gamma_assumed and own_gamma != frame.settings.gamma:
+            said.append(f"The file keeps its own γ, which is {spelt_gamma(own_gamma)}.")
         if frame.scenario.overridden:
             said.append("What --set changed is for this run only, so it was not saved.")
         desk.bench.message = " ".join(said)

@@ -37,6 +37,16 @@ class Cycle(NamedTuple):
     evaluated: int = 0  # sweeps since the last improvement
     last: Improvement | None = None
     stable_for: int = 0  # sweeps before those, since the policy last changed
+    corrected: bool = False  # some round changed the policy although no Q was better
+
+
+@dataclass(frozen=True, eq=False)
+class OwnPolicy:
+    """The policy that the learner last changed by hand, on the model as it was then."""
+
+    mdp: MDP
+    policy: Policy
+    in_use: Policy  # the same on the model as it is now
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +66,7 @@ class Frame:
     learner: Learner | None = None
     sampler: Sampler | None = None
     weights: Array | None = None  # of a linear estimate: a row for each sweep so far
+    own: OwnPolicy | None = None  # kept when another policy is chosen, as it is work to save
     change: Change = Change()
 
     @property
@@ -110,7 +121,7 @@ class Frame:
             "other": None,
             "delta": None,
             "solved": False,
-            "cycle": Cycle(self.cycle.rounds),
+            "cycle": Cycle(self.cycle.rounds, corrected=self.cycle.corrected),
         }
         return replace(self, estimate=estimate, change=change, **(afresh | fields))
 

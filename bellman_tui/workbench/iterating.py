@@ -24,10 +24,12 @@ def finite(estimate: Estimate) -> Estimate:
 def improve(frame: Frame) -> Frame:
     settings = frame.settings.change(method="policy-iteration", backup="expectation")
     solved = frame.solved and frame.settings.backup == "expectation"
-    step = improved(replace(frame, settings=settings).backup, frame.estimate, solved)
-    count, before = len(step.changed), frame.cycle
+    backup, before = replace(frame, settings=settings).backup, frame.cycle
+    step = improved(backup, frame.estimate, solved, before.corrected)
+    count = len(step.changed)
     rounds = before.rounds[:-1] if before.rounds[-1:] == (0,) and not count else before.rounds
-    cycle = Cycle((*rounds, count), 0, step, 0 if count else before.stable_for + before.evaluated)
+    stable_for = 0 if count else before.stable_for + before.evaluated
+    cycle = Cycle((*rounds, count), 0, step, stable_for, before.corrected or step.by_loops)
     if step.optimum:
         note = "The policy is stable and the values are within the tolerance: it is optimal."
         policy = frame.policy if step.after is step.before else step.after

@@ -11,7 +11,7 @@ from bellman_tui.model.errors import InputError
 from bellman_tui.model.numbers import parse_number
 from bellman_tui.model.policy import Policy, Rule, carried, state_weights
 from bellman_tui.model.scenario import Scenario
-from bellman_tui.workbench.frame import Change, Cycle, Frame
+from bellman_tui.workbench.frame import Change, Cycle, Frame, OwnPolicy
 from bellman_tui.workbench.iterating import finite
 from bellman_tui.workbench.methods import method_named
 from bellman_tui.workbench.sweeping import moved
@@ -116,8 +116,11 @@ def set_action(frame: Frame, state: int, rule: Rule) -> Frame:
     weights[mdp.pairs(state)] = state_weights(mdp, state, rule)
     frame = configure(frame, backup="expectation")
     note = f"Changed the policy in {mdp.states[state]}. c evaluates it; view 6 shows what it costs."
-    policy = Policy("yours", weights, by_hand=True)
-    return frame.departing(Change(note), finite(frame.estimate), policy=policy, cycle=Cycle())
+    policy = Policy("yours", weights)
+    own = OwnPolicy(mdp, policy, policy)
+    return frame.departing(
+        Change(note), finite(frame.estimate), policy=policy, own=own, cycle=Cycle()
+    )
 
 
 def edit(frame: Frame, change: Callable[[Scenario], Scenario], note: str) -> Frame:
@@ -137,9 +140,18 @@ def edit(frame: Frame, change: Callable[[Scenario], Scenario], note: str) -> Fra
     if settings.policy not in scenario.policy_names:
         settings = replace(settings, policy="uniform")
     policy = scenario.policy(settings.policy, settings.seed)
-    if frame.policy.by_hand or frame.policy.name not in (*scenario.policies, "uniform"):
+    own = frame.own and replace(frame.own, in_use=carried(frame.own.policy, frame.own.mdp, mdp))
+    if own and frame.own and frame.policy is frame.own.in_use:
+        policy = own.in_use
+    elif frame.policy.name not in (*scenario.policies, "uniform"):
         policy = carried(frame.policy, old.mdp, mdp)
     if frame.approximate:
         note = "The model changed, so the weights start afresh."
-    fields = {"scenario": scenario, "settings": settings, "policy": policy, "sampler": None}
+    fields = {
+        "scenario": scenario,
+        "settings": settings,
+        "policy": policy,
+        "own": own,
+        "sampler": None,
+    }
     return _equipped(frame.departing(Change(note), Estimate(frame.estimate.kind, table), **fields))

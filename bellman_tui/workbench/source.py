@@ -5,11 +5,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from bellman_tui.formats.document import rules_of, to_document, written
+from bellman_tui.formats.document import is_wall, rules_of, to_document, written
+from bellman_tui.formats.edits import is_map
 from bellman_tui.formats.load import load
 from bellman_tui.model.policy import Policy
 from bellman_tui.model.scenario import Scenario
-from bellman_tui.workbench.frame import Frame
+from bellman_tui.workbench.frame import Frame, OwnPolicy
 
 
 class Source:
@@ -34,8 +35,8 @@ class Source:
         saved = self._saved
         return (scenario.document, scenario.overridden) != (saved.document, saved.overridden)
 
-    def policy_is_unsaved(self, policy: Policy) -> bool:
-        return policy.by_hand and policy is not self.saved_policy
+    def policy_is_unsaved(self, frame: Frame) -> bool:
+        return frame.own is not None and frame.own.policy is not self.saved_policy
 
     def changed_on_disk(self) -> bool:
         """True once for each change. A file that is missing may be in the middle of being saved."""
@@ -61,12 +62,24 @@ class Source:
         data = dict(to_document(scenario))
         if scenario.gamma_assumed or "gamma" not in {*data, *data.get("settings", {})}:
             data["gamma"] = written(frame.settings.gamma)
-        if frame.policy.by_hand:
+        if frame.own:
             names = ("yours" if n == 1 else f"yours-{n}" for n in count(1))
             name = next(name for name in names if name not in data.get("policies", {}))
-            added = {name: rules_of(scenario, frame.policy)}
+            added = {name: _rules(frame.own, scenario)}
         if added:
             data["policies"] = data.get("policies", {}) | added
-        self.origin = save(replace(scenario, document=data), path, self.origin)
-        self._saved, self._added, self.saved_policy = scenario, added, frame.policy
+        # After going back past a reload, this model knows nothing of what the file has gained.
+        known = self.origin if scenario.origin is self._saved.origin else scenario.origin
+        self.origin = save(replace(scenario, document=data), path, known)
+        self._saved, self._added = scenario, added
+        self.saved_policy = frame.own.policy if frame.own else None
         self.changed_on_disk()
+
+
+def _rules(own: OwnPolicy, scenario: Scenario) -> dict[str, Any]:
+    """With the rules of cells that have been walled in since, as a file keeps those too."""
+    rules = rules_of(scenario.mdp, own.in_use)
+    if is_map(scenario):
+        before = rules_of(own.mdp, own.policy)
+        rules |= {name: rule for name, rule in before.items() if is_wall(scenario, name)}
+    return rules

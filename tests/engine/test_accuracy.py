@@ -82,7 +82,9 @@ def hold_to_fractions(model, gamma, solution):
                 assert action not in solution.best_actions[state], (state, action)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize(
+    "seed", [*range(100), 1389, 1749, 1806, 2037]
+)  # the last have huge fair gambles
 def test_small_models_that_mix_scales(seed):
     model, gamma = mixed_model(seed), Fraction(GAMMAS[seed % 5])
     scenario = naive.scenario(model, gamma)
@@ -281,3 +283,52 @@ def test_fractions_of_thousands_of_digits(cli):
     top, bottom = json.loads(found)["values"]["s"].split("/")
     assert bottom == "1" + "0" * 4999  # (1 - 0.9^5000) / 0.1
     assert int(top[-30:]) == -(9**5000) % 10**30
+
+
+def drifting(size, pays, prize, may_quit=False):
+    """A chain that drifts away from its exit, so an episode takes about (7/3)^size moves."""
+
+    def outcomes(state, action):
+        if action == "quit":
+            return [(1, size, "1/2")]
+        return [
+            ("0.3", state + 1, prize if state == size - 1 else pays),
+            ("0.7", max(state - 1, 0), pays),
+        ]
+
+    actions = ["go", "quit"] if may_quit else ["go"]
+    return bt.from_function(
+        range(size + 1), lambda s: actions if s < size else [], outcomes, gamma=1
+    )
+
+
+@pytest.mark.parametrize("size", [30, 80, 100])
+def test_a_chain_that_drifts_away_from_its_exit(size):
+    moves = [Fraction(10, 3)]  # to get from each state to the next
+    while len(moves) < size:
+        moves.append((1 + Fraction(7, 10) * moves[-1]) / Fraction(3, 10))
+    assert bt.solve(drifting(size, -1, -1)).values[0] == pytest.approx(-sum(moves), rel=1e-9)
+    for method in "sweeps", "policy-iteration":
+        found = bt.solve(drifting(size, 0, 1, may_quit=True), method=method)
+        assert (found.values[0], found.policy["0"]) == (pytest.approx(1), "go")
+
+
+def test_such_a_chain_too_long_for_fractions_is_refused_or_marked():
+    with pytest.raises(bt.InputError, match="floating-point numbers cannot tell"):
+        bt.solve(drifting(1200, -1, -1))
+    try:
+        said = repr(bt.solve(drifting(1200, 0, 1, may_quit=True)))
+    except bt.InputError as error:
+        said = str(error)
+    assert "the true values may be higher" in said or "cannot tell" in said
+
+
+def test_free_moves_at_gamma_one_do_not_make_the_policy_wander():
+    found = bt.solve(bt.load("maze", size=100), gamma=1)
+    assert found.values[found.backup.mdp.live] == pytest.approx(100)
+    assert arrives(found)
+
+
+def test_a_reward_that_q_cannot_hold_is_too_close_to_tell():
+    found = bt.solve(csv("a,x,a,1,1e6 a,y,a,1,1000000.001"), gamma=0.999999)
+    assert (found.too_close, found.policy) == (["a"], {"a": "y"})

@@ -163,6 +163,8 @@ def test_numbered_states_go_in_their_numbers_order(cli):
     assert loaded(HEADER + f"{rows} 3,1,2,.5,-2".replace(" ", "\n")).states == ["0", "1", "2", "3"]
     answer = cli("check", "m.csv", "--gamma", 0.8, "0 3.6321 4.9057 3.9151")
     assert answer.stdout.startswith("Correct")
+    assert "states or values" in cli("check", "m.csv", "1 3.6321\n2 4.9057").stderr
+    assert loaded("s,s',p,r\n10.0,9.0,1,1\n").states == ["9.0", "10.0"]
     graph = "[graph]\nterminal = [-1]\ntransitions = [[10, 0, 9, 1, 1], [9, 0, -1, 1, 1]]\n"
     assert loaded(graph, name="m.toml").states == ["-1", "9", "10"]
     assert loaded(graph + "states = [10, 9, -1]", name="m.toml").states == ["10", "9", "-1"]

@@ -141,7 +141,8 @@ def test_a_wrapper_that_changes_rewards_is_used_or_refused():
     shaped = gym.wrappers.TransformReward(doubled, lambda r: r - 0.1)
     # Six moves to the goal: five that cost 0.1, and then 1.9.
     expected = -0.1 * (1 - 0.9**5) / (1 - 0.9) + 1.9 * 0.9**5
-    assert bt.solve(bt.from_gymnasium(shaped)).v["r0c0"] == pytest.approx(expected)
+    values = bt.solve(bt.from_gymnasium(shaped)).v
+    assert (values["r0c0"], values["r1c1"], values["r3c3"]) == (pytest.approx(expected), 0, 0)
     counted = gym.wrappers.RecordEpisodeStatistics(lake)
     assert bt.solve(bt.from_gymnasium(counted)).v["r0c0"] == pytest.approx(0.9**5)
 
@@ -172,6 +173,8 @@ def test_a_nodes_terminal_and_reward_are_used():
     graph = nx.DiGraph([("a", "b", {"reward": 1}), ("b", "c"), ("c", "a")])
     nx.set_node_attributes(graph, {"b": {"reward": 2}, "c": {"terminal": True, "reward": 8}})
     assert bt.solve(bt.from_networkx(graph), gamma=0.5).v == {"a": 4, "b": 6, "c": 8}
+    nx.set_node_attributes(graph, {"a": 1, "b": 3}, "start")
+    assert bt.from_networkx(graph).start_chances == (0.75, 0.25)
     graph.nodes["a"]["is_terminal"] = True
     with pytest.raises(bt.InputError, match="has 'is_terminal' but no 'terminal'"):
         bt.from_networkx(graph)

@@ -295,3 +295,45 @@ async def test_a_files_name_stays_text(cli):
         await app.press("enter")
         assert "Saved" in app.text
         assert "\x1b" not in screen + app.text
+
+
+@pytest.mark.parametrize("keys", [["P", *"uniform", "enter"], ["C", "i"]])
+@running
+async def test_a_policy_of_ones_own_is_not_forgotten_for_another(keys):
+    async with opened(written()) as app:
+        await own_policy(app)
+        await app.press(*keys, "q")
+        assert "Your policy is not saved" in await app.screen()
+
+
+@running
+async def test_a_wall_takes_neither_ones_own_rule_nor_a_symbol():
+    async with opened(written()) as app:
+        await own_policy(app)
+        await app.press("right")
+        for _ in range(2):
+            await app.press("e")
+            await app.enter("wall left")
+            await press_save(app)
+            assert 'r0c0 = "left"' in Path("mine.toml").read_text()
+        assert app.frame.policy.weights[:4].tolist() == [0, 0, 1, 0]
+    assert "S . ." in Path("mine.toml").read_text()
+
+
+def test_comments_stay_beside_what_is_switched_off():
+    text = '[grid]\nmap = "S.G"\n[grid.slip] # none yet\n'
+    text += "[grid.cells.G]\nreward = 1\nterminal = true # why\n"
+    scenario = bt.load(written(text), random=0.1)
+    save(edits.set_cell(scenario, 0, 2, terminal=False), Path("mine.toml"), scenario.origin)
+    assert Path("mine.toml").read_text() == text.replace("true", "false")
+
+
+@running
+async def test_going_back_past_a_reload_does_not_erase_what_it_brought():
+    async with opened(written()) as app:
+        Path("mine.toml").write_text(MINE + 'r0c2 = "new"\n')
+        await app.until(lambda: len(app.frame.scenario.labels) == 2)
+        await app.press("b")
+        await press_save(app)
+        assert "changed elsewhere" in await app.screen()
+    assert '"new"' in Path("mine.toml").read_text()

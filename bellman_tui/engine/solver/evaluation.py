@@ -43,6 +43,8 @@ def evaluate(mdp: MDP, gamma: Number, choice: Array) -> Evaluation:
         nothing = mdp.zeros(len(gain))
         return Evaluation(v, mdp.zeros(), gain, nothing, nothing)
 
+    if one_minus(gamma) < 1e-11:
+        equations.check_reach()
     for _ in range(_MOST_CORRECTIONS):
         advantage, size = _advantages(mdp, float(gamma), v)
         correction, scale = equations.solve(advantage[taken]), equations.solve(size[taken])

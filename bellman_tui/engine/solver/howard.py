@@ -1,6 +1,5 @@
 """Howard's policy iteration with direct solves: right to rounding, and exact on Fractions."""
 
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +7,13 @@ import numpy as np
 from bellman_tui.engine.backup import greedy
 from bellman_tui.engine.solver.backwards import improve_backwards
 from bellman_tui.engine.solver.evaluation import Evaluation, evaluate
+from bellman_tui.engine.solver.linear import BeyondFloats
 from bellman_tui.model.loops import Links
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, Number
 from bellman_tui.model.progress import report
 
-_MOST_IDLE_ROUNDS = 3
+_MOST_IDLE_ROUNDS = 2  # in which nothing gains more than rounding
 
 
 class Stable(NamedTuple):
@@ -34,10 +34,11 @@ def improve_until_stable(
     """
     links, seen = Links(mdp), set()
     looping = np.zeros(mdp.size, bool)
-    changed_before, idle_rounds, values_before = np.inf, 0, None
-    for round_ in count(1):
-        report(f"Solving: policy {round_}")
-        found = evaluate(mdp, gamma, choice)
+    changed_before, idle_rounds = np.inf, 0
+    found = evaluate(mdp, gamma, choice)
+    while idle_rounds < _MOST_IDLE_ROUNDS:
+        seen.add(hash(choice.tobytes()))
+        report(f"Solving: policy {len(seen)}")
         clear_gain = found.gain - found.least_gain
         best = greedy(mdp, clear_gain)
         better = (best >= 0) & (clear_gain[best] > 0) & (best != choice)
@@ -51,11 +52,17 @@ def improve_until_stable(
             if seek_loop:
                 return Stable(found, improved, looping)
             improved[looping] = choice[looping]  # no loop gains here, so rounding made this one
+        if hash(improved.tobytes()) in seen:
+            break
 
-        rose = values_before is None or (found.values - found.rounding > values_before).any()
-        idle_rounds = 0 if rose or (found.gain > found.doubt).any() else idle_rounds + 1
-        seen.add(hash(choice.tobytes()))
-        if hash(improved.tobytes()) in seen or idle_rounds == _MOST_IDLE_ROUNDS:
-            break  # it is stable, or it moves only on rounding noise
-        choice, values_before = improved, found.values + found.rounding
+        sure_gain = (found.gain > found.doubt).any()
+        try:
+            after = evaluate(mdp, gamma, improved)
+        except BeyondFloats:
+            if sure_gain:
+                raise
+            break  # only rounding led to that policy
+        rose = (after.values - after.rounding > found.values + found.rounding).any()
+        idle_rounds = 0 if sure_gain or rose else idle_rounds + 1
+        found, choice = after, improved
     return Stable(found, choice, looping)

@@ -14,6 +14,7 @@ from bellman_tui.model.numbers import Array, Number, magnitude, one_minus
 from bellman_tui.model.segments import gather, owners
 
 _KRYLOV_FROM = 1000  # states
+_MOST_MOVES = 1e12  # between states; a solve loses about as many digits as their count has
 
 
 class BeyondFloats(InputError):
@@ -50,6 +51,12 @@ class Equations:
             solver = self._in_fractions if self.mdp.is_exact else self._in_floats
             x[self.live] = solver(right_side)
         return x
+
+    def check_reach(self) -> None:
+        """Refuse a policy that wanders for so long that floats could not tell when it ends."""
+        moves = self.solve(self.diagonal)[self.live]
+        if not ((moves > 0.5) & (moves < _MOST_MOVES)).all():
+            raise BeyondFloats
 
     def _in_fractions(self, right_side: Array) -> Array:
         matrix = np.diag(self.diagonal)

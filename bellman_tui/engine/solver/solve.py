@@ -9,11 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from bellman_tui.engine.backup import Backup, Estimate, greedy
+from bellman_tui.engine.decisions import faded
 from bellman_tui.engine.solver.howard import improve_until_stable
 from bellman_tui.engine.solver.iterate import iterate
 from bellman_tui.engine.solver.linear import BeyondFloats
 from bellman_tui.engine.solver.rivals import Rivals
 from bellman_tui.engine.solver.undiscounted import solve_undiscounted
+from bellman_tui.model.errors import InputError
 from bellman_tui.model.loops import Links
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, floats, rational
@@ -58,23 +60,33 @@ class Truth:
 
 
 def solve(backup: Backup, tolerance: float) -> Truth:
+    """In floats. Where they cannot tell and the model is small, fractions take over."""
+    mdp = backup.mdp
+    may_use_fractions, near = mdp.is_small and not mdp.is_exact, None
     try:
-        return _solve(backup, tolerance)
+        found = _solve(backup, tolerance)
     except BeyondFloats:
-        if not backup.mdp.is_small:
+        if not may_use_fractions:
             raise
+    else:
+        if not may_use_fractions or backup.policy or not faded(backup, found.estimate()).any():
+            return found
+        near = found.choice
     policy = backup.policy and backup.policy.exact
-    exact = _solve(Backup(backup.mdp.exact, rational(float(backup.gamma)), policy), tolerance)
-    values = floats(exact.values)
-    return Truth(backup, exact.solved, values, np.zeros(len(values)), choice=exact.choice)
+    exact = _solve(Backup(mdp.exact, rational(float(backup.gamma)), policy), tolerance, near)
+    try:
+        values = floats(exact.values)
+    except OverflowError:
+        raise InputError("these values are too large for floating-point numbers") from None
+    return Truth(backup, exact.solved, values, np.zeros(mdp.size), choice=exact.choice)
 
 
-def _solve(backup: Backup, tolerance: float) -> Truth:
+def _solve(backup: Backup, tolerance: float, near: Array | None = None) -> Truth:
     mdp, gamma = backup.mdp, backup.gamma
     if backup.policy is not None:
         mdp = mdp.under(backup.policy.weights)
     if gamma == 1:
-        v, rounding, choice = solve_undiscounted(mdp)
+        v, rounding, choice = solve_undiscounted(mdp, near)
         return _to_rounding(backup, mdp, v, rounding, choice)
 
     v = mdp.zeros()

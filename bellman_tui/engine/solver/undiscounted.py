@@ -88,8 +88,11 @@ def _weigh_loops(links: Links, unending: Array) -> tuple[Array, Array]:
     return loop_choice, balanced
 
 
-def solve_undiscounted(mdp: MDP) -> tuple[Array, Array, Array]:
-    """The values, the rounding in each, and a policy that earns them in every state."""
+def solve_undiscounted(mdp: MDP, near: Array | None = None) -> tuple[Array, Array, Array]:
+    """The values, the rounding in each, and a policy that earns them in every state.
+
+    `near` is a policy that is thought to be nearly optimal.
+    """
     view = outlook(mdp)
     v, rounding = mdp.zeros(), mdp.zeros()
     choice, finite = view.choice.copy(), view.limit == 0
@@ -97,7 +100,9 @@ def solve_undiscounted(mdp: MDP) -> tuple[Array, Array, Array]:
         inner = mdp if view.safe.all() else mdp.restrict(pairs)
         may_stop = finite & (view.rest >= 0)
         start = np.where(inner.terminal | may_stop, -1, np.searchsorted(pairs, choice))
-        if not mdp.is_exact and inner.decides:
+        if near is not None:
+            start = _ending_by(inner, np.isin(pairs, near), start)
+        elif not mdp.is_exact and inner.decides:
             start = _head_start(inner, start)
         found, taken, _ = improve_until_stable(inner, 1, start, may_stop)
         v, rounding = found.values, found.rounding
@@ -112,19 +117,26 @@ def solve_undiscounted(mdp: MDP) -> tuple[Array, Array, Array]:
 def _head_start(mdp: MDP, ending: Array) -> Array:
     """A nearly optimal policy from sweeps, falling back on `ending` wherever it would loop."""
     swept = iterate(mdp, 1.0, tolerance=0)
-    choice, links = greedy(mdp, Backup(mdp, 1).q_from_v(swept.values, mdp.whole)), Links(mdp)
-    ends = links.can_reach(
-        np.append(mdp.terminal, True), np.isin(np.arange(len(mdp.action)), choice)
-    )[:-1]
-    choice = np.where(ends, choice, ending)
+    q = Backup(mdp, 1).q_from_v(swept.values, mdp.whole)
+    best = greedy(mdp, q)
+    # Where moves are free, rounding alone would pick among them, and could pick a long wander.
+    top = best[mdp.pair_state]
+    as_good = (mdp.reward_size[top] == 0) & (q >= q[top] - 1e-11 * np.abs(q[top]))
+    as_good[best[mdp.live]] = True
+    choice = _ending_by(mdp, as_good, ending)
     return choice if swept.settled or _ends_in_time(mdp, choice) else ending
+
+
+def _ending_by(mdp: MDP, allowed: Array, otherwise: Array) -> Array:
+    """A policy that heads for the end by the allowed pairs wherever they lead there."""
+    heading = Links(mdp).heading(np.append(mdp.terminal, True), allowed)
+    return np.where(heading >= 0, heading, otherwise)
 
 
 def _ends_in_time(mdp: MDP, choice: Array) -> bool:
     """Unsettled sweeps may pick a policy that ends too rarely for floats to work out its values."""
-    equations = Equations(mdp, 1, choice)
     try:
-        moves = equations.solve(np.ones(len(equations.live)))[equations.live]
+        Equations(mdp, 1, choice).check_reach()
     except BeyondFloats:
         return False
-    return bool(((moves > 0.5) & (moves < 1e12)).all())
+    return True
