@@ -68,8 +68,6 @@ CASES = [  # name, γ, target, maker
     ),
     ("random ring, long moves", 0.98, "", lambda: random(size=150_000, reach=300, seed=8)),
     ("stopping chain, 3,000", 0.9999, "", lambda: models.stopping(3000)),
-    ("stopping chain, 10,000", 0.9999, "", lambda: models.stopping(10_000)),
-    ("stopping chain, 10⁵", 0.9999, "", lambda: models.stopping(100_000)),
     # The solver was not tuned on these.
     (
         "150×900, 25% walls, pits",
@@ -172,6 +170,9 @@ def compare(name, gamma, target, scenario):
 def rows():
     for name, gamma, target, make in CASES:
         yield compare(name, gamma, target, make())
+    for length in 10_000, 100_000:  # the peer needs a round for each state, so it is left out
+        seconds = median(ours(models.stopping(length), gamma=0.9999)[0] for _ in range(3))
+        yield [f"stopping chain, {length:,}", "0.9999", spelt(seconds), "", "", "", ""]
     scenario = models.grid(316)
     usual = median(ours(scenario, gamma=0.99)[0] for _ in range(3))
     for gamma, policy in (1, None), (0.99, "uniform"), (1, "uniform"):

@@ -48,7 +48,7 @@ def decode(stream: BinaryIO, encoding: str | None = None) -> Decoded:
         encoding = found["encoding"] or "utf-8"
         guessed = found["confidence"] < _SURE and not data.isascii()
     try:
-        return Decoded(data.decode(encoding), encoding, guessed)
+        return Decoded(data.decode(encoding).removeprefix("\ufeff"), encoding, guessed)
     except LookupError:
         raise InputError(f"unknown encoding '{encoding}'; try utf-8, gbk or cp1252") from None
     except ValueError:

@@ -163,10 +163,6 @@ class MDP:
     def least_reward(self) -> float:
         return float(self.reward.min(initial=0))
 
-    @cached_property
-    def reward_scale(self) -> float:
-        return max(-self.least_reward, float(self.reward.max(initial=0)))
-
     def outcome_states(self) -> Array:
         """The state that each outcome starts from. Not kept, as it is as long as the model."""
         return np.repeat(self.pair_state, np.diff(self.first_outcome))
