@@ -88,9 +88,12 @@ class Estimate:
             margin += backup.gamma * part.expect(self.rounding)
         return np.where(np.isfinite(margin), margin, 0)
 
-    def ties(self, backup: Backup, part: Part) -> Array:
-        """Which pairs are best in their state: no other's Q is surely larger."""
-        q, margin = ranked(self.q(backup, part)), self.margin(backup, part)
+    def ties(self, backup: Backup, part: Part, q: Array | None = None) -> Array:
+        """Which pairs are best in their state: no other's Q is surely larger.
+
+        A caller that has worked out the part's `q` already can pass it.
+        """
+        q, margin = ranked(self.q(backup, part) if q is None else q), self.margin(backup, part)
         surely_reached = part.per_state(q - margin, np.maximum)
         return np.asarray(q + margin >= np.repeat(surely_reached, np.diff(part.first_pair)))
 

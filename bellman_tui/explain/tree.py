@@ -234,7 +234,7 @@ class _Grower:
         leaves = replace(self.estimate, kind="v", table=self.v) if depth == 2 else self.estimate
         q = leaves.q(backup, part)
         pi = backup.policy.weights[pairs] if backup.policy else None
-        tied, sizes = leaves.ties(backup, part), np.diff(part.first_outcome)
+        tied, sizes = leaves.ties(backup, part, q), np.diff(part.first_outcome)
         plan = self._plan(key, q if pi is None else pi, sizes if depth == 2 else None)
         nodes = []
         for i, expand in plan:

@@ -84,7 +84,7 @@ class Values:
         mdp, policy = self.backup.mdp, self.backup.policy
         part = mdp.part(states)
         q = self.estimate.q(self.backup, part)
-        best = self.estimate.ties(self.backup, part) & (not self.hidden)
+        best = self.estimate.ties(self.backup, part, q) & (not self.hidden)
         taken = policy.weights[part.pairs] > 0 if policy else best
         if self.decisions and not policy:
             onward = self.decisions.onward[part.pairs]
