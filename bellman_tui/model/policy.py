@@ -1,7 +1,7 @@
 """Policies: a probability for each state-action pair."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -56,7 +56,7 @@ def carried(policy: Policy, old: MDP, new: MDP) -> Policy:
     pairs = new.pairs_in(old)
     weights = np.where(pairs >= 0, policy.weights[pairs], 0)
     covered = np.abs(np.bincount(new.pair_state, weights, new.size) - 1) < 1e-9
-    return replace(policy, weights=np.where(covered[new.pair_state], weights, uniform(new).weights))
+    return Policy(policy.name, np.where(covered[new.pair_state], weights, uniform(new).weights))
 
 
 def state_weights(mdp: MDP, state: int, rule: Rule) -> Array:

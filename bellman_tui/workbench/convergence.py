@@ -51,13 +51,11 @@ def _run(
     found = truth(backup)
     goal = found.estimate(estimate.kind).table
     limit = max(_limit(backup) if np.isfinite(found.values).all() else 100, at_least)
-    delta = np.nan
+    delta, close = np.nan, theta + found.error.max()
     for done in range(limit + 1):
         error = distance(estimate.table, goal)
         yield _Moment(estimate, delta, error)
-        if done >= at_least and (
-            not delta or (delta < theta and error < theta + found.error.max())
-        ):
+        if done >= at_least and (not delta or (delta < theta and error < close)):
             return
         report(f"Sweep {done + 1:,}")
         before, estimate = estimate, sweep(backup, estimate, order)
@@ -114,9 +112,10 @@ def policy_iteration_cost(
     )
     frame = Frame(scenario, settings, policy, iterating.finite(estimate), (0, estimate))
     goal, solves = truth(Backup(frame.mdp, settings.gamma)), 0
+    close = settings.theta + goal.error.max()
     for steps in range(5 * _limit(frame.backup)):
         command = iterating.whole_cycle(frame)
-        if not command or distance(frame.v, goal.values) < settings.theta + goal.error.max():
+        if not command or distance(frame.v, goal.values) < close:
             return Cost((steps - solves) * len(frame.mdp.live), len(frame.cycle.rounds), solves)
         report(f"Policy iteration, round {len(frame.cycle.rounds) + 1}")
         frame = command(frame)

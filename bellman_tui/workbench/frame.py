@@ -112,9 +112,8 @@ class Frame:
         """The frame after anything but a sweep: what was known of convergence no longer holds."""
         estimate = estimate or self.estimate
         if estimate.rounding is not None and not fields.get("solved"):
-            estimate = Estimate(
-                estimate.kind, estimate.table
-            )  # the solver no longer vouches for it
+            # What the solver knew of these values no longer holds.
+            estimate = Estimate(estimate.kind, estimate.table)
         afresh: dict[str, Any] = {
             "origin": (fields.get("sweep", self.sweep), estimate),
             "place": 0,
