@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from bellman_tui.engine.truth import TOLERANCE, forget
 from bellman_tui.formats.files import reading
 from bellman_tui.formats.load import load
 from bellman_tui.formats.tables import read_experience, read_policy, read_values
+from bellman_tui.model.accuracy import TOLERANCE
 from bellman_tui.model.errors import InputError, printable, unknown, within
 from bellman_tui.model.policy import from_rules, rules_from_array
 from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Scenario, starting_values
 from bellman_tui.model.settings import SETTINGS
-from bellman_tui.render.solution import Solution
+from bellman_tui.render.export.solution import Solution
+from bellman_tui.solver.truth import forget
 from bellman_tui.workbench import iterating, sampling, setting_up, sweeping
 from bellman_tui.workbench.frame import Command, Cycle, Frame, carry_out
 from bellman_tui.workbench.history import as_fractions

@@ -34,19 +34,19 @@ def rows():
 
 if __name__ == "__main__":
     from bellman_tui.api import prepared
-    from bellman_tui.workbench.bench import Bench
     from bellman_tui.workbench.sweeping import sweep
+    from bellman_tui.workbench.workbench import Workbench
 
-    bench, sums = Bench(prepared(sys.argv[1], order=sys.argv[2])), [0.0]
+    workbench, sums = Workbench(prepared(sys.argv[1], order=sys.argv[2])), [0.0]
 
     def run():
         for _ in range(1000):
-            bench.do(sweep)
-            sums.append(bench.frame.v.sum())
+            workbench.do(sweep)
+            sums.append(workbench.frame.v.sum())
 
     forwards, seeks = timed(run)[0], []
     for index in 999, 1, 333, 777:
-        seconds, frame = timed(lambda index=index: bench.history.frame_at(index))
+        seconds, frame = timed(lambda index=index: workbench.history.frame_at(index))
         assert frame.v.sum() == sums[index]
         seeks.append(seconds)
     status = Path("/proc/self/status").read_text()

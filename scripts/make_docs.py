@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from bellman_tui import load
-from bellman_tui.render.theme import style
+from bellman_tui.render.canvas.theme import rich_style
 from bellman_tui.ui.app import BellmanApp
 from bellman_tui.ui.keys import GROUPS, MARKS
 
@@ -50,8 +50,8 @@ def draw(canvas):
     pen = ImageDraw.Draw(image)
     for paint_text in False, True:
         for row in range(canvas.height):
-            for column, (glyph, ink, paper) in enumerate(zip(*canvas.row(row), strict=True)):
-                look, x, y = style(ink, paper, True), column * CELL[0], row * CELL[1]
+            for column, (glyph, style, background) in enumerate(zip(*canvas.row(row), strict=True)):
+                look, x, y = rich_style(style, background, True), column * CELL[0], row * CELL[1]
                 colours = [tuple(look.color.triplet), tuple(look.bgcolor.triplet)]
                 front, back = colours[:: -1 if look.reverse else 1]
                 if not paint_text:

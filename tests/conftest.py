@@ -1,6 +1,6 @@
 import pytest
 
-from bellman_tui.render import alphabet
+from bellman_tui.render.canvas import alphabet
 
 pytest.register_assert_rewrite("arithmetic", "driving")
 

@@ -17,19 +17,19 @@ def running(test):
 
 class Driver:
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.desk = app, pilot, app.desk
+        self.app, self.pilot, self.controller = app, pilot, app.controller
 
     @property
-    def bench(self):
-        return self.desk.bench
+    def workbench(self):
+        return self.controller.workbench
 
     @property
     def frame(self):
-        return self.bench.frame
+        return self.workbench.frame
 
     @property
     def selected(self):
-        return self.frame.mdp.states[self.bench.state]
+        return self.frame.mdp.states[self.workbench.state]
 
     def value(self, state):
         return self.frame.v[self.frame.mdp.states.index(state)]

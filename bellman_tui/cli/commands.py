@@ -73,12 +73,12 @@ def list_scenarios() -> None:
     """List the bundled scenarios."""
     from bellman_tui.formats.load import catalog
 
-    room = min(shutil.get_terminal_size().columns, 100)
+    width = min(shutil.get_terminal_size().columns, 100)
     for name, title, description in catalog():
         click.echo(f"{name:22}{title}")
         click.echo(
             textwrap.fill(
-                description, max(room, 44), initial_indent=" " * 4, subsequent_indent=" " * 4
+                description, max(width, 44), initial_indent=" " * 4, subsequent_indent=" " * 4
             )
         )
 
@@ -143,23 +143,26 @@ def explain(
 ) -> None:
     """Print one state's backup diagram and terms."""
     from bellman_tui import api
+    from bellman_tui.render.export.worked_solution import WORKED
     from bellman_tui.render.scene import Scene
-    from bellman_tui.render.worked import WORKED
-    from bellman_tui.workbench.bench import Bench
     from bellman_tui.workbench.unused import unused_settings
+    from bellman_tui.workbench.workbench import Workbench
 
     sweeps, exact, digits, split = map(chosen.pop, ("sweeps", "exact", "digits", "expected_reward"))
     ready = api.prepared(_loaded(scenario, chosen), method="sweeps", **chosen)
-    bench, mdp = Bench(ready), ready.mdp
-    unused = unused_settings(chosen, bench.frame, direct=sweeps is None)
-    bench.select(mdp.states.index(state))
+    workbench, mdp = Workbench(ready), ready.mdp
+    unused = unused_settings(chosen, workbench.frame, direct=sweeps is None)
+    workbench.select(mdp.states.index(state))
     if action is not None:
-        bench.cursor = (mdp.action_place(bench.state, action),)
-    bench.display.form, bench.display.split = form or ("v-v" if action is None else "q-v"), split
-    bench.display.digits = ready.digits if digits is None else digits
+        workbench.cursor = (mdp.action_place(workbench.state, action),)
+    workbench.display.form, workbench.display.split = (
+        form or ("v-v" if action is None else "q-v"),
+        split,
+    )
+    workbench.display.digits = ready.digits if digits is None else digits
     with progress_bar():
-        bench.do(lambda _: api.solve(ready, sweeps=sweeps, exact=exact).frame)
-    click.echo(WORKED[style][1](Scene(bench)), nl=False)
+        workbench.do(lambda _: api.solve(ready, sweeps=sweeps, exact=exact).frame)
+    click.echo(WORKED[style][1](Scene(workbench)), nl=False)
     say_notes(*ready.remarks, *unused)
 
 

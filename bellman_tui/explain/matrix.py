@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate
-from bellman_tui.engine.decisions import decide
-from bellman_tui.engine.truth import truth
+from bellman_tui.algorithms.backup import Backup, Estimate
 from bellman_tui.model.numbers import Array, Number, best_place, summed
 from bellman_tui.model.policy import Policy, deterministic
+from bellman_tui.solver.decisions import decide
+from bellman_tui.solver.truth import truth
 
 
 class Row(NamedTuple):
@@ -81,4 +81,4 @@ def direct_solution(system: System) -> Estimate:
     if policy is None:
         policy = deterministic(mdp, "greedy", decide(backup, system.estimate).choice)
         policy = policy.exact if mdp.is_exact else policy
-    return truth(Backup(mdp, backup.gamma, policy)).estimate(system.kind)
+    return truth(Backup(backup.problem, policy)).estimate(system.kind)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate
+from bellman_tui.algorithms.backup import Backup, Estimate
 from bellman_tui.model.numbers import Array, Number, best_place, denoised, floats, ranked, summed
 
-Key = tuple[int, ...]
+NodePath = tuple[int, ...]
 REST = -1  # the last item of the key of a node that stands for several
 _MOST_BRANCHES = 60  # of one node; and above this many in all, only the open node is expanded
 
@@ -38,7 +38,7 @@ FORMS = {f"{root}-{leaves}": Form(root, leaves) for root, leaves in ("vv", "vq",
 
 @dataclass(frozen=True)
 class Node:
-    key: Key
+    path: NodePath
     name: str
     value: Number
     state: int  # the state itself, or the one that the action is taken in
@@ -50,11 +50,11 @@ class Node:
 
     @property
     def is_action(self) -> bool:
-        return len(self.key) % 2 == 1
+        return len(self.path) % 2 == 1
 
     @property
     def is_rest(self) -> bool:
-        return self.key[-1:] == (REST,)
+        return self.path[-1:] == (REST,)
 
 
 class Branch(NamedTuple):
@@ -66,16 +66,16 @@ class Branch(NamedTuple):
 
 @dataclass(frozen=True)
 class Tree:
-    graph: "nx.DiGraph[Key]"
+    graph: "nx.DiGraph[NodePath]"
     root: Node
     form: Form
     backup: Backup
     stored: str  # which table is stored: "v" or "q"
     now: Number  # the left side, as the table has it; `root.value` is the right side
-    cursor: Key
-    open: Key  # the child of the root to show in full when there is room for only one
+    cursor: NodePath
+    open: NodePath  # the child of the root to show in full when there is room for only one
     split: bool  # written as R(s,a) + γ Σ P·V
-    sampled: Key | None = None  # the one path that a sampled backup took
+    sampled: NodePath | None = None  # the one path that a sampled backup took
     learnt: Number | None = None  # what that backup wrote in place of `now`
 
     @property
@@ -83,14 +83,14 @@ class Tree:
         """The left side is derived by this very equation, so it says nothing about convergence."""
         return self.form.depth == 1 and self.form.root != self.stored
 
-    def on_path(self, key: Key, path: Key | None) -> bool:
+    def on_path(self, key: NodePath, path: NodePath | None) -> bool:
         return path is not None and path[: len(key)] == key
 
-    def node(self, key: Key) -> Node | None:
+    def node(self, key: NodePath) -> Node | None:
         return self.graph.nodes[key]["node"] if key in self.graph else None
 
     @cached_property
-    def _branches(self) -> dict[Key, list[Branch]]:
+    def _branches(self) -> dict[NodePath, list[Branch]]:
         nodes = self.graph.nodes
         return {
             key: [Branch(nodes[child]["node"], **edge) for child, edge in children.items()]
@@ -99,7 +99,7 @@ class Tree:
 
     def branches(self, node: Node, room: int | None = None) -> list[Branch]:
         """The node's branches. Past `room`, the least important are summed up in one."""
-        every = self._branches.get(node.key, [])
+        every = self._branches.get(node.path, [])
         if room is None or len(every) <= room:
             return every
         single = [branch for branch in every if not branch.node.is_rest]
@@ -108,7 +108,7 @@ class Tree:
             i
             for path in (self.cursor, self.sampled, self.open)
             for i, branch in enumerate(single)
-            if self.on_path(branch.node.key, path)
+            if self.on_path(branch.node.path, path)
         ]
         kept = _most_important(score, wanted, room - 1)
         others = [b for i, b in enumerate(every) if i not in kept]
@@ -129,7 +129,7 @@ def _most_important(score: Array, wanted: list[int], room: int) -> list[int]:
 @np.errstate(invalid="ignore")
 def _rest(parent: Node, weights: Array | None, terms: Array, count: int) -> Branch:
     term = terms[best_place(terms)] if weights is None else summed(terms)
-    node = Node((*parent.key, REST), f"{count} more", term, parent.state, count=count)
+    node = Node((*parent.path, REST), f"{count} more", term, parent.state, count=count)
     return Branch(node, None if weights is None else weights.sum(), None, term)
 
 
@@ -138,11 +138,11 @@ def grow(
     estimate: Estimate,
     state: int,
     form: Form,
-    cursor: Key = (),
+    cursor: NodePath = (),
     *,
     split: bool = False,
     fresh_below: int = 0,
-    sampled: Key | None = None,
+    sampled: NodePath | None = None,
 ) -> Tree:
     """The backup of `state` from the values in `estimate`. Q forms take the cursor's action."""
     grower = _Grower(backup, estimate, split, fresh_below, [cursor, sampled or ()])
@@ -168,11 +168,11 @@ class _Grower:
     estimate: Estimate
     split: bool
     fresh_below: int
-    paths: list[Key]
-    open: Key = ()
+    paths: list[NodePath]
+    open: NodePath = ()
 
     def __post_init__(self) -> None:
-        self.graph: nx.DiGraph[Key] = nx.DiGraph()
+        self.graph: nx.DiGraph[NodePath] = nx.DiGraph()
         self.mdp = self.backup.mdp
 
     @cached_property
@@ -180,16 +180,16 @@ class _Grower:
         return self.estimate.v(self.backup)
 
     def add(self, node: Node) -> Node:
-        self.graph.add_node(node.key, node=node)
+        self.graph.add_node(node.path, node=node)
         return node
 
-    def usual_action(self, state: int, q: Array) -> Key:
+    def usual_action(self, state: int, q: Array) -> NodePath:
         """The best action or, under a policy, its likeliest."""
         policy = self.backup.policy
         score = policy.weights[self.mdp.pairs(state)] if policy else q
         return (best_place(score),)
 
-    def _plan(self, key: Key, score: Array, sizes: Array | None) -> list[tuple[int, bool]]:
+    def _plan(self, key: NodePath, score: Array, sizes: Array | None) -> list[tuple[int, bool]]:
         """Which branches get nodes, and which of those are expanded."""
         level = len(key)
         wanted = [path[level] for path in self.paths if len(path) > level and path[:level] == key]
@@ -211,7 +211,7 @@ class _Grower:
         terms: Array,
     ) -> Node:
         self.add(parent)
-        places = [node.key[-1] for node in nodes]
+        places = [node.path[-1] for node in nodes]
         branches = [
             Branch(node, _item(weights, i), _item(rewards, i), terms[i])
             for i, node in zip(places, nodes, strict=True)
@@ -222,12 +222,12 @@ class _Grower:
             branches.append(_rest(parent, left, terms[others], len(others)))
         for node, weight, reward, term in branches:
             self.graph.add_edge(
-                parent.key, self.add(node).key, weight=weight, reward=reward, term=term
+                parent.path, self.add(node).path, weight=weight, reward=reward, term=term
             )
         return parent
 
     @np.errstate(invalid="ignore")
-    def state(self, key: Key, state: int, depth: int) -> Node:
+    def state(self, key: NodePath, state: int, depth: int) -> Node:
         """V(s) over its actions. At depth 1 their Q come from the table."""
         mdp, backup, pairs = self.mdp, self.backup, self.mdp.pairs(state)
         part = mdp.part([state])
@@ -249,7 +249,7 @@ class _Grower:
         return self._attach(node, nodes, pi, None, q if pi is None else np.where(pi > 0, pi * q, 0))
 
     @np.errstate(invalid="ignore")
-    def action(self, key: Key, pair: int, depth: int) -> Node:
+    def action(self, key: NodePath, pair: int, depth: int) -> Node:
         """Q(s,a) over its outcomes. At depth 1 their V come from the table."""
         mdp, backup, gamma = self.mdp, self.backup, self.backup.gamma
         where = slice(*mdp.first_outcome[pair : pair + 2])

@@ -13,7 +13,8 @@ from bellman_tui.formats.schema import Document, LinearSpec, read
 from bellman_tui.model.errors import Faults, InputError
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.names import check_text, parse_cell
-from bellman_tui.model.numbers import Number, rational
+from bellman_tui.model.numbers import Number
+from bellman_tui.model.numerals import rational
 from bellman_tui.model.policy import Policy, from_rules, uniform
 from bellman_tui.model.scenario import Linear, Scenario, starting_values
 from bellman_tui.model.settings import DIGITS, Settings

@@ -11,7 +11,7 @@ from bellman_tui.formats.document import from_document, to_document, written
 from bellman_tui.formats.grid import FLOOR, START, WALL, map_rows
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import parse_number
+from bellman_tui.model.numerals import parse_number
 from bellman_tui.model.scenario import Scenario
 
 GRID_RULES = {

@@ -16,7 +16,7 @@ from bellman_tui.formats.schema import parse_toml
 from bellman_tui.formats.sheet import has_header
 from bellman_tui.formats.tables import read_model
 from bellman_tui.model.errors import Faults, InputError, printable, unknown, within
-from bellman_tui.model.numbers import parse_number
+from bellman_tui.model.numerals import parse_number
 from bellman_tui.model.scenario import Origin, Scenario
 
 BUNDLE = "bellman_tui.scenarios"

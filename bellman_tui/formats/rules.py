@@ -14,7 +14,8 @@ from bellman_tui.model.build import MOST_STATES, check_size
 from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError, within
 from bellman_tui.model.mdp import EXACT_OUTCOMES
 from bellman_tui.model.names import check_text, in_usual_order
-from bellman_tui.model.numbers import Array, parse_number
+from bellman_tui.model.numbers import Array
+from bellman_tui.model.numerals import parse_number
 from bellman_tui.model.scenario import Scenario
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from bellman_tui.model.errors import Faults, InputError, unknown
-from bellman_tui.model.numbers import parse_number
+from bellman_tui.model.numerals import parse_number
 
 Name = str | int
 S = TypeVar("S", bound=Struct)

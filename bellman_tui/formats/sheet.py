@@ -18,7 +18,8 @@ from bellman_tui.formats.column import Column, coder
 from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
 from bellman_tui.model.mdp import EXACT_OUTCOMES
 from bellman_tui.model.names import has_controls
-from bellman_tui.model.numbers import Array, parse_number, plain
+from bellman_tui.model.numbers import Array
+from bellman_tui.model.numerals import parse_number, plain
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -10,7 +10,8 @@ import numpy as np
 from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.names import Names, check_names
-from bellman_tui.model.numbers import LARGEST, Array, floats, rational
+from bellman_tui.model.numbers import Array, floats
+from bellman_tui.model.numerals import LARGEST, rational
 from bellman_tui.model.segments import offsets, owners
 
 MOST_STATES, MOST_OUTCOMES = 2_000_000, 50_000_000

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
 
+from bellman_tui.locale import KeyNames, _
+
 MOST_FAULTS = 20
 
 
@@ -18,6 +20,22 @@ class InputError(ValueError):
             shown.append("… and more")
         body = shown[0] if len(shown) == 1 else "\n  ".join(["several faults:", *shown])
         super().__init__(f"{printable(source)}: {body}" if source else body)
+
+    def with_keys(self, keys: KeyNames) -> str:
+        """The message as the app shows it."""
+        return str(self)
+
+
+class Refusal(InputError):
+    """A command cannot run now. Its message, marked with `N_`, may name a key that would help."""
+
+    def __init__(self, message: str, **values: object) -> None:
+        self._message = message
+        self._values = values
+        super().__init__(self.with_keys(KeyNames()))
+
+    def with_keys(self, keys: KeyNames) -> str:
+        return printable(_(self._message).format(keys=keys, **self._values))
 
 
 class Faults(list[str]):

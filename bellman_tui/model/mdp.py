@@ -170,6 +170,10 @@ class MDP:
     def per_pair(self, of_outcomes: Array, how: np.ufunc = np.add) -> Array:
         return np.asarray(how.reduceat(of_outcomes, self.first_outcome[:-1]))
 
+    def states_having(self, pairs: Array) -> Array:
+        """A mask of the states that own one of these pairs."""
+        return np.bincount(self.pair_state[pairs], minlength=self.size) > 0
+
     def zeros(self, count: int | None = None) -> Array:
         """A table of zeros, one for each state unless told, in this model's kind of number."""
         return np.zeros(self.size if count is None else count, self.probability.dtype)

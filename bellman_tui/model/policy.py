@@ -1,7 +1,8 @@
 """Policies: a probability for each state-action pair."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -9,16 +10,30 @@ import numpy as np
 from bellman_tui.model.build import unround
 from bellman_tui.model.errors import Faults, InputError, unknown
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array, fractions, parse_number
+from bellman_tui.model.numbers import Array, fractions
+from bellman_tui.model.numerals import parse_number
 from bellman_tui.model.segments import first_true
 
 Rule = str | int | Mapping[str, object]  # one action, or a probability for each action
 
 
+class PolicySource(Enum):
+    """Where a policy came from. Its name is only for people to read, and a file can use any."""
+
+    GIVEN = auto()  # by the scenario or a file
+    UNIFORM = auto()
+    RANDOM = auto()
+    IMPROVED = auto()  # by policy improvement
+    BY_HAND = auto()  # changed in the app
+
+
 @dataclass(frozen=True, eq=False)
 class Policy:
+    """The chance of taking each action in each state."""
+
     name: str
     weights: Array  # π(a|s) of each pair
+    source: PolicySource = PolicySource.GIVEN
 
     @property
     def is_deterministic(self) -> bool:
@@ -30,12 +45,12 @@ class Policy:
 
     @cached_property
     def exact(self) -> "Policy":
-        return Policy(self.name, fractions(self.weights))
+        return replace(self, weights=fractions(self.weights))
 
 
 def uniform(mdp: MDP) -> Policy:
     counts = np.diff(mdp.first_pair)
-    return Policy("uniform", np.repeat(1 / np.maximum(counts, 1), counts))
+    return Policy("uniform", np.repeat(1 / np.maximum(counts, 1), counts), PolicySource.UNIFORM)
 
 
 def deterministic(mdp: MDP, name: str, choice: Array) -> Policy:
@@ -48,7 +63,8 @@ def deterministic(mdp: MDP, name: str, choice: Array) -> Policy:
 def random_policy(mdp: MDP, seed: int) -> Policy:
     counts = np.diff(mdp.first_pair)
     pick = np.random.default_rng(seed).integers(np.maximum(counts, 1))
-    return deterministic(mdp, "random", np.where(counts > 0, mdp.first_pair[:-1] + pick, -1))
+    choice = np.where(counts > 0, mdp.first_pair[:-1] + pick, -1)
+    return replace(deterministic(mdp, "random", choice), source=PolicySource.RANDOM)
 
 
 def carried(policy: Policy, old: MDP, new: MDP) -> Policy:
@@ -56,7 +72,7 @@ def carried(policy: Policy, old: MDP, new: MDP) -> Policy:
     pairs = new.pairs_in(old)
     weights = np.where(pairs >= 0, policy.weights[pairs], 0)
     covered = np.abs(np.bincount(new.pair_state, weights, new.size) - 1) < 1e-9
-    return Policy(policy.name, np.where(covered[new.pair_state], weights, uniform(new).weights))
+    return replace(policy, weights=np.where(covered[new.pair_state], weights, uniform(new).weights))
 
 
 def state_weights(mdp: MDP, state: int, rule: Rule) -> Array:

@@ -11,7 +11,8 @@ from bellman_tui.model import policy as policies
 from bellman_tui.model.errors import Faults, InputError, unknown
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.names import Cells
-from bellman_tui.model.numbers import Array, parse_number, spelt_gamma
+from bellman_tui.model.numbers import Array
+from bellman_tui.model.numerals import parse_number, spelt_gamma
 from bellman_tui.model.policy import Policy
 from bellman_tui.model.settings import Settings
 

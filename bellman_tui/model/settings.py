@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from bellman_tui.model.errors import Faults, InputError, unknown
-from bellman_tui.model.numbers import parse_number
+from bellman_tui.model.numerals import parse_number
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from bellman_tui.model.numbers import Number, rational, spelt_gamma
+from bellman_tui.model.numbers import Number
+from bellman_tui.model.numerals import rational, spelt_gamma
 
 _WIDE = Context(prec=60, rounding=ROUND_HALF_UP)
 _VULGAR = dict(zip(["1/2", "1/3", "2/3", "1/4", "3/4", "1/6", "5/6"], "½⅓⅔¼¾⅙⅚", strict=True))
@@ -76,24 +77,24 @@ class Numbers:
     digits: int = 3
     exact: bool = False
 
-    def value(self, x: Number, room: int | None = None) -> str:
-        """A value or a term. With `room`, a fraction gives way to decimals, and those to fewer."""
+    def value(self, x: Number, width: int | None = None) -> str:
+        """A value or a term. With `width`, a fraction gives way to decimals, and those to fewer."""
         if self.exact and not isinstance(x, float):
-            most = 3000 if room is None else 4 * room  # bits; spelling a huge one out is slow
+            most = 3000 if width is None else 4 * width  # bits; spelling a huge one out is slow
             fraction = Fraction(x)
             if max(fraction.numerator.bit_length(), fraction.denominator.bit_length()) <= most:
                 text = str(fraction)
-                if room is None or len(text) <= room:
+                if width is None or len(text) <= width:
                     return text
         x = float(x)
         for digits in range(self.digits, -1, -1):
             text = _decimal(x, digits)
-            if room is None or len(text) <= room:
+            if width is None or len(text) <= width:
                 return text
         return "undef" if math.isnan(x) else min(text, scientific(x, 1), key=len)
 
-    def brief(self, x: Number, room: int | None = None) -> str:
-        return _trim(self.value(x, room))
+    def brief(self, x: Number, width: int | None = None) -> str:
+        return _trim(self.value(x, width))
 
     def given(self, x: Number) -> str:
         """A probability or a reward, as it was written if that is short."""

@@ -5,21 +5,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bellman_tui.engine.backup import Backup, Estimate
-from bellman_tui.engine.decisions import Decisions, decide
-from bellman_tui.engine.truth import truth
+from bellman_tui.algorithms.backup import Backup, Estimate
+from bellman_tui.algorithms.dqn import Batch
+from bellman_tui.algorithms.learner import Update
 from bellman_tui.explain.tree import Tree
+from bellman_tui.locale import KeyNames
 from bellman_tui.model.errors import InputError
-from bellman_tui.render.canvas import Canvas
+from bellman_tui.render.canvas.canvas import Canvas
+from bellman_tui.render.canvas.text import Line, wrap
 from bellman_tui.render.numbers import Numbers
-from bellman_tui.render.text import Line, wrap
-from bellman_tui.workbench.bench import Bench
+from bellman_tui.solver.decisions import Decisions, decide
+from bellman_tui.solver.truth import truth
 from bellman_tui.workbench.frame import Frame
 from bellman_tui.workbench.history import in_fractions
-from bellman_tui.workbench.jobs import Pending, Studies
+from bellman_tui.workbench.jobs import Pending, ResultCache
+from bellman_tui.workbench.workbench import Workbench
 
 if TYPE_CHECKING:
-    from bellman_tui.engine.solver.solve import Truth
+    from bellman_tui.solver.solve import Truth
 
 
 @dataclass
@@ -32,12 +35,12 @@ class Panel:
     focus: tuple[int, int] | None = None
 
     @staticmethod
-    def saying(title: Line, paragraphs: Sequence[Line], room: int) -> "Panel":
-        return Panel(title, Canvas.of(prose(paragraphs, room)))
+    def saying(title: Line, paragraphs: Sequence[Line], width: int) -> "Panel":
+        return Panel(title, Canvas.of(prose(paragraphs, width)))
 
 
-def prose(paragraphs: Sequence[Line], room: int) -> list[Line]:
-    return [line for paragraph in paragraphs for line in wrap(paragraph, room)]
+def prose(paragraphs: Sequence[Line], width: int) -> list[Line]:
+    return [line for paragraph in paragraphs for line in wrap(paragraph, width)]
 
 
 def busy(progress: str) -> Line:
@@ -45,15 +48,22 @@ def busy(progress: str) -> Line:
 
 
 class Scene:
-    def __init__(self, bench: Bench, studies: Studies | None = None) -> None:
-        self.bench, self.studies, self.display = bench, studies or Studies(), bench.display
-        self.state, self.scenario = bench.state, bench.frame.scenario
-        self.mdp, self.settings = self.scenario.mdp, bench.frame.settings
-        self.frame: Frame = bench.frame  # in fractions, if they are on and ready
+    def __init__(
+        self, workbench: Workbench, results: ResultCache | None = None, keys: KeyNames | None = None
+    ) -> None:
+        self.keys = keys or KeyNames()
+        self.workbench, self.results, self.display = (
+            workbench,
+            results or ResultCache(),
+            workbench.display,
+        )
+        self.state, self.scenario = workbench.state, workbench.frame.scenario
+        self.mdp, self.settings = self.scenario.mdp, workbench.frame.settings
+        self.frame: Frame = workbench.frame  # in fractions, if they are on and ready
         self.inexact = ""  # why not
         if self.display.exact:
             try:
-                self.frame = self.studies.get(in_fractions, *bench.history.exact_recipe())
+                self.frame = self.results.get(in_fractions, *workbench.history.exact_recipe())
             except (Pending, InputError) as reason:
                 self.inexact = str(reason)
 
@@ -63,11 +73,41 @@ class Scene:
 
     @cached_property
     def tree(self) -> Tree:
-        return self.bench.tree(self.frame)
+        return self.workbench.tree(self.frame)
 
     @property
     def name(self) -> str:
         return self.mdp.states[self.state]
+
+    @property
+    def update(self) -> Update | None:
+        """The sampled backup that the last move made of the selected state."""
+        return self.workbench.update
+
+    @property
+    def update_rule(self) -> str:
+        """The formula of that update."""
+        return self.frame.learner.rule if self.frame.learner else ""
+
+    @property
+    def batch(self) -> Batch | None:
+        """The training step that the last move made, if it made one."""
+        return getattr(self.frame.learner, "batch", None)
+
+    @property
+    def method_title(self) -> str:
+        return self.workbench.method.title
+
+    @property
+    def writes_backups(self) -> bool:
+        """Whether the method's next step would write a whole backup's result into the table."""
+        return not self.frame.learning
+
+    @property
+    def numbered_sweep(self) -> int | None:
+        """k, where it makes sense to write the next backup as Vₖ₊₁ ← Vₖ."""
+        frame = self.frame
+        return None if frame.learning or frame.in_place or frame.solved else frame.sweep
 
     @cached_property
     def lit(self) -> set[int]:
@@ -82,12 +122,12 @@ class Scene:
         """What the ties among solved optimal values hide, once that is ready."""
         if backup.policy or estimate.rounding is None:
             return None
-        return self.studies.peek(decide, backup, estimate)
+        return self.results.peek(decide, backup, estimate)
 
     @cached_property
     def truth(self) -> "Truth | None":
         """The true values, once they are ready."""
-        return self.studies.peek(truth, self.bench.frame.backup)
+        return self.results.peek(truth, self.workbench.frame.backup)
 
 
 Draw = Callable[[Scene, int, int], Panel]

@@ -10,7 +10,7 @@ from bellman_tui.formats.sheet import has_header
 from bellman_tui.formats.tables import read_values
 from bellman_tui.model.errors import Faults, InputError
 from bellman_tui.model.names import LONGEST_NAME, Names, in_usual_order
-from bellman_tui.model.numbers import plain
+from bellman_tui.model.numerals import plain
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.teach.typed import Given, Typed, as_given, read_typed
 

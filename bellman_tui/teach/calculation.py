@@ -1,4 +1,4 @@
-"""A way to arrive at values: the right one, or one with slips in it."""
+"""A way to complete at values: the right one, or one with slips in it."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Estimate
-from bellman_tui.engine.sweeps import sweep
-from bellman_tui.engine.truth import truth
+from bellman_tui.algorithms.backup import Estimate
+from bellman_tui.algorithms.sweeps import sweep
 from bellman_tui.model.numbers import Array, distance
 from bellman_tui.model.progress import report
-from bellman_tui.teach.slips import Problem
+from bellman_tui.solver.truth import truth
+from bellman_tui.teach.mistakes import Setup
 
 MOST_SWEEPS = 300
 
@@ -46,7 +46,7 @@ class OneBackup(NamedTuple):
 class Calculation:
     """Some sweeps of a problem from `initial` or, if `sweeps` is None, all that it needs."""
 
-    problem: Problem
+    problem: Setup
     order: str
     sweeps: int | None
     initial: Array

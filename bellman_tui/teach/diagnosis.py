@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.truth import truth
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.numbers import Array, gaps, spelt_gamma
+from bellman_tui.model.numbers import Array, gaps
+from bellman_tui.model.numerals import spelt_gamma
+from bellman_tui.solver.truth import truth
 from bellman_tui.teach.calculation import MOST_SWEEPS, Calculation, OneBackup, Rounding
 from bellman_tui.teach.evidence import LUCK, Guesses
-from bellman_tui.teach.slips import SLIPS
+from bellman_tui.teach.mistakes import MISTAKES
 from bellman_tui.teach.typed import Given
 
 ROUND_GAMMAS = (1, 0.9, 0.99, 0.95, 0.8, 0.5, 0.7, 0.6, 0.75, 0.85, 0.4, 0.3, 0.25, 0.2, 0.1, 0)
@@ -126,7 +127,7 @@ class _Search:
             return []
         for one in self.slips:
             found += self._fitting([*_other_order(one), *_round_gammas(one)])
-        for first, second in combinations(reversed(SLIPS), 2):
+        for first, second in combinations(reversed(MISTAKES), 2):
             for one in (each for each in self.slips if each.causes[0].id == first):
                 found += self._fitting(_slips(one, second))
         for one in _round_gammas(right):
@@ -225,9 +226,9 @@ class _Search:
 
 
 def _slips(base: Calculation, only: str | None = None) -> Iterator[Calculation]:
-    for cause in [only] if only else SLIPS:
-        for problem in SLIPS[cause].variants(base.problem):
-            yield base.because(cause, SLIPS[cause].says, problem=problem)
+    for cause in [only] if only else MISTAKES:
+        for problem in MISTAKES[cause].variants(base.problem):
+            yield base.because(cause, MISTAKES[cause].says, problem=problem)
 
 
 def _swapped(base: Calculation) -> Calculation:

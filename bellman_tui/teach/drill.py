@@ -5,18 +5,18 @@ from itertools import cycle
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup
-from bellman_tui.engine.learning.learner import World
-from bellman_tui.engine.learning.returns import Sampler
+from bellman_tui.algorithms.backup import Backup
+from bellman_tui.algorithms.learner import World
+from bellman_tui.algorithms.returns import Sampler
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.numbers import spelt_gamma
+from bellman_tui.model.numerals import spelt_gamma
+from bellman_tui.render.canvas.text import shorten
 from bellman_tui.render.numbers import Numbers
-from bellman_tui.render.text import shorten
 from bellman_tui.teach.guide import Guide
 from bellman_tui.teach.questions import mark
 from bellman_tui.workbench import sweeping
-from bellman_tui.workbench.bench import Bench
 from bellman_tui.workbench.frame import Frame
+from bellman_tui.workbench.workbench import Workbench
 
 _CANDIDATES, _WARM_UP, _MOST_TERMS = 300, 3, 12
 
@@ -43,19 +43,19 @@ def interest(frame: Frame, state: int) -> float:
 
 
 class Drill(Guide):
-    def __init__(self, bench: Bench) -> None:
-        if bench.frame.learning:
+    def __init__(self, workbench: Workbench) -> None:
+        if workbench.frame.learning:
             raise InputError("drills are on exact backups; a switches the method to sweeps")
-        self.bench, self.right, self.asked, self.title = bench, 0, 0, "Drill"
-        self._random = random.Random(bench.frame.settings.seed + bench.history.index)
+        self.workbench, self.right, self.asked, self.title = workbench, 0, 0, "Drill"
+        self._random = random.Random(workbench.frame.settings.seed + workbench.history.index)
         self._kinds, self._seen = cycle(["next", "q", "best", "return"]), set[int]()
         self._pose()
 
     def _pick_state(self) -> int:
         """Sweep a little first if every answer would be trivial."""
-        bench = self.bench
+        workbench = self.workbench
         for attempt in range(_WARM_UP + 1):
-            frame, live = bench.frame, bench.frame.mdp.live
+            frame, live = workbench.frame, workbench.frame.mdp.live
             if len(live) > _CANDIDATES:
                 changed = frame.change.changed
                 pool = live if changed is None or not changed[live].any() else live[changed[live]]
@@ -63,7 +63,7 @@ class Drill(Guide):
             scores = {state: interest(frame, state) for state in live.tolist()}
             if max(scores.values()) >= 4 or attempt == _WARM_UP or frame.solved:
                 break
-            bench.do(sweeping.sweep)
+            workbench.do(sweeping.sweep)
         state = max(
             scores, key=lambda s: scores[s] - 1.5 * (s in self._seen) + self._random.random()
         )
@@ -71,15 +71,15 @@ class Drill(Guide):
         return int(state)
 
     def _pose(self) -> None:
-        bench, display, state = self.bench, self.bench.display, self._pick_state()
-        frame, mdp, kind = bench.frame, bench.frame.mdp, next(self._kinds)
+        workbench, display, state = self.workbench, self.workbench.display, self._pick_state()
+        frame, mdp, kind = workbench.frame, workbench.frame.mdp, next(self._kinds)
         name, pairs = mdp.states[state], mdp.pairs(state)
         long = len(mdp.part([state]).next_state) > _MOST_TERMS
         if kind == "q" and min(len(mdp.outcomes(pair)) for pair in pairs) > _MOST_TERMS:
             kind = next(self._kinds)
         if kind == "best" and (len(pairs) < 2 or long):
             kind = next(self._kinds)
-        bench.select(state)
+        workbench.select(state)
         display.view, display.form, display.rewards, display.hidden = "backup", "v-v", (), True
         display.every_term = True
         if long:  # too much to do by hand, so the actions' values are given
@@ -93,7 +93,7 @@ class Drill(Guide):
         elif kind == "q":
             sizes = [len(mdp.outcomes(pair)) for pair in pairs]
             place = self._random.choice([i for i, n in enumerate(sizes) if n <= _MOST_TERMS])
-            bench.cursor, display.form = (place,), "q-v"
+            workbench.cursor, display.form = (place,), "q-v"
             self._question += (mdp.action_name(pairs[place]),)
             question = f"From the values now shown, what is Q({short}, {self._question[2]})?"
         else:
@@ -107,11 +107,9 @@ class Drill(Guide):
 
     def _rewards(self, state: int) -> tuple[float, ...]:
         """The last few rewards of a real episode, preferring one with several that are not 0."""
-        frame = self.bench.frame
+        frame = self.workbench.frame
         settings = frame.settings.change(seed=self._random.randrange(2**30), max_moves=30)
-        backup = (
-            frame.backup if frame.backup.policy else Backup(frame.mdp, settings.gamma, frame.policy)
-        )
+        backup = frame.backup if frame.backup.policy else Backup(frame.problem, frame.policy)
         sampler, endings = Sampler(World(frame.scenario, settings, backup), frame.v, state), []
         for _ in range(10):
             sampler.run_episode()
@@ -119,7 +117,7 @@ class Drill(Guide):
         return max(endings, key=lambda rewards: (sum(map(bool, rewards)), len(rewards)))
 
     def mark(self, text: str) -> tuple[bool, str]:
-        return mark(self.bench, text, *self._question)
+        return mark(self.workbench, text, *self._question)
 
     def reveal(self, right: bool, sentence: str) -> None:
         super().reveal(right, sentence)

@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 
-from bellman_tui.render.canvas import Canvas
+from bellman_tui.render.canvas.canvas import Canvas
+from bellman_tui.render.canvas.text import Line
 from bellman_tui.render.scene import Panel, prose
-from bellman_tui.render.text import Line
-from bellman_tui.workbench.bench import Bench
+from bellman_tui.workbench.workbench import Workbench
 
 
 class Guide(ABC):
-    bench: Bench
+    workbench: Workbench
     name = title = ""
     words: Line
     cue: str = ""  # what to do now
@@ -31,13 +31,13 @@ class Guide(ABC):
 
     def reveal(self, right: bool, sentence: str) -> None:
         self.words = [(f"{sentence} ", "good" if right else "bad")]
-        self.asking = self.bench.display.hidden = False
+        self.asking = self.workbench.display.hidden = False
 
     def observe(self, key: str | None) -> None:  # noqa: B027
         """A key did its work or, with None, all work has finished."""
 
-    def panel(self, room: int) -> Panel:
-        lines = prose([self.words], room)
+    def panel(self, width: int) -> Panel:
+        lines = prose([self.words], width)
         canvas = Canvas.of(lines + [[]] * (2 - len(lines)))
         return Panel(
             [(self.title, "pi")], canvas, [(self.cue, "accent bold"), (" · Esc leaves", "dim")]

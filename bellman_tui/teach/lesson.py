@@ -16,12 +16,12 @@ from bellman_tui.formats.schema import Amount, parse_toml, read
 from bellman_tui.model.errors import Faults, InputError, unknown, within
 from bellman_tui.model.names import check_text
 from bellman_tui.model.settings import Settings
-from bellman_tui.render.text import Line
+from bellman_tui.render.canvas.text import Line
 from bellman_tui.render.views.table import VIEWS
 from bellman_tui.teach.guide import Guide
 from bellman_tui.teach.questions import FACTS, mark, spoken
 from bellman_tui.workbench import setting_up, sweeping
-from bellman_tui.workbench.bench import Bench
+from bellman_tui.workbench.workbench import Workbench
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
@@ -117,29 +117,29 @@ class Playing(Guide):
             self._set_up(step)
         self.title = f"{self.lesson.title} · {self.at + 1}/{len(self.lesson.steps)}"
         self.words, self.keys, self.asking = self._fill(step.say), list(step.press), bool(step.ask)
-        self.bench.display.hidden, self._shown = self.asking, not step.press
-        self.bench.display.every_term = self.asking and _words(step.ask)[0] in ("next", "q")
+        self.workbench.display.hidden, self._shown = self.asking, not step.press
+        self.workbench.display.every_term = self.asking and _words(step.ask)[0] in ("next", "q")
         self._cue()
 
     def _set_up(self, step: Step) -> None:
         if step.scenario:
             folder = None if step.scenario in bundled_names() else self.lesson.folder
             scenario = load(folder / step.scenario if folder else step.scenario)
-            self.bench = Bench(
+            self.workbench = Workbench(
                 replace(scenario, settings=scenario.settings.change(**step.settings))
             )
         elif step.settings:
-            self.bench.do(lambda frame: setting_up.configure(frame, **step.settings))
-        bench, display, mdp = self.bench, self.bench.display, self.bench.frame.mdp
+            self.workbench.do(lambda frame: setting_up.configure(frame, **step.settings))
+        workbench, display, mdp = self.workbench, self.workbench.display, self.workbench.frame.mdp
         if step.sweeps == "solve":
-            bench.do(sweeping.jump)
+            workbench.do(sweeping.jump)
         else:
             for _ in range(step.sweeps):
-                bench.do(sweeping.sweep)
+                workbench.do(sweeping.sweep)
         if step.select:
-            bench.select(mdp.states.index(step.select))
+            workbench.select(mdp.states.index(step.select))
         if step.action:
-            bench.cursor = (mdp.action_place(bench.state, step.action),)
+            workbench.cursor = (mdp.action_place(workbench.state, step.action),)
         display.view, display.form = step.view or display.view, step.form or display.form
         display.rewards = tuple(map(float, step.rewards)) or display.rewards
 
@@ -148,7 +148,9 @@ class Playing(Guide):
         line = []
         for i, part in enumerate(_PLACEHOLDER.split(text)):
             try:
-                line.append((spoken(self.bench, *_words(part)), "v bold") if i % 2 else (part, ""))
+                line.append(
+                    (spoken(self.workbench, *_words(part)), "v bold") if i % 2 else (part, "")
+                )
             except InputError as error:  # the learner may have wandered off
                 line.append((f"({error})", "bad"))
         return line
@@ -169,7 +171,7 @@ class Playing(Guide):
         self._cue()
 
     def mark(self, text: str) -> tuple[bool, str]:
-        return mark(self.bench, text, *_words(self.step.ask))
+        return mark(self.workbench, text, *_words(self.step.ask))
 
     def reveal(self, right: bool, sentence: str) -> None:
         super().reveal(right, sentence)

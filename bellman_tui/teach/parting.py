@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate
-from bellman_tui.engine.sweeps import in_place
+from bellman_tui.algorithms.backup import Backup, Estimate
+from bellman_tui.algorithms.sweeps import in_place
 from bellman_tui.explain.tree import FORMS, Branch, Node, grow
 from bellman_tui.model.numbers import Array, best_place, gaps
+from bellman_tui.model.problem import Problem
+from bellman_tui.render.backup.arithmetic import Working, Writer, largest, shown, total
+from bellman_tui.render.canvas.text import plain
 from bellman_tui.render.numbers import Numbers
-from bellman_tui.render.text import plain
-from bellman_tui.render.working import Working, Writer, largest, shown, total
 from bellman_tui.teach.calculation import MOST_SWEEPS, Calculation
-from bellman_tui.teach.slips import Problem
+from bellman_tui.teach.mistakes import Setup
 
 _MOST_TERMS = 5
 
@@ -44,7 +45,7 @@ def parting(right: Calculation, yours: Calculation, numbers: Numbers) -> list[st
 class _Backup:
     """One state's backup in one of the two calculations."""
 
-    def __init__(self, problem: Problem, v: Array, state: int) -> None:
+    def __init__(self, problem: Setup, v: Array, state: int) -> None:
         self.problem, self.state = problem, state
         backup, mdp = problem.backup, problem.mdp
         self.reads = Estimate("v", np.where(mdp.terminal, 0, v))
@@ -59,7 +60,7 @@ class _Backup:
         result = numbers.brief(self.value if action is None else self.q[action])
         if not self.q:
             return result
-        written = Backup(mdp, problem.gamma, problem.backup.policy)
+        written = Backup(Problem(mdp, problem.gamma), problem.backup.policy)
         if action is None:
             table = mdp.zeros(len(mdp.action))
             table[mdp.pairs(self.state)] = list(self.q.values())
@@ -80,7 +81,7 @@ class _Backup:
 class _SlipWriter(Writer):
     """Writes the slips that change the equation itself, and not only its numbers."""
 
-    problem: Problem
+    problem: Setup
 
     def expression(self, node: Node, depth: int, room: int | None = None) -> Working:
         if self.problem.weighs_before_max and not node.is_action:
@@ -89,7 +90,7 @@ class _SlipWriter(Writer):
 
     def outcome(self, branch: Branch, after: Working) -> Working:
         assert branch.reward is not None
-        mdp, (action, place) = self.problem.mdp, branch.node.key
+        mdp, (action, place) = self.problem.mdp, branch.node.path
         reward = shown(self.numbers.given(branch.reward), "r")
         ends = mdp.ends[mdp.outcomes(mdp.pairs(self.tree.root.state)[action])[place]]
         if self.problem.counts_twice and ends:

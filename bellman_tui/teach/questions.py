@@ -5,20 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate
-from bellman_tui.engine.learning.returns import Sampler, returns
-from bellman_tui.engine.truth import truth
+from bellman_tui.algorithms.backup import Backup, Estimate
+from bellman_tui.algorithms.returns import Sampler, returns
 from bellman_tui.model.errors import InputError, unknown
-from bellman_tui.model.numbers import Array, distance, parse_number
+from bellman_tui.model.numbers import Array, distance
+from bellman_tui.model.numerals import parse_number
 from bellman_tui.render import numbers as formats
 from bellman_tui.render.numbers import Numbers
-from bellman_tui.render.values import ARROWS
+from bellman_tui.render.values.values import ARROWS
+from bellman_tui.solver.truth import truth
 from bellman_tui.teach.diagnosis import diagnose
 from bellman_tui.teach.typed import Given, as_given, read_typed
 from bellman_tui.teach.verdict import calculation_of, causes_in_words
-from bellman_tui.workbench.bench import Bench
 from bellman_tui.workbench.discounts import switches
 from bellman_tui.workbench.frame import Frame
+from bellman_tui.workbench.workbench import Workbench
 
 Fact = float | int | list[str]
 _LUCK = 0.1  # one short answer is always thin evidence, and the terms are shown beside the guess
@@ -68,7 +69,7 @@ FACTS: dict[str, Callable[..., Fact]] = {
     "best": _best,
     "true": lambda frame, state: float(truth(frame.backup).values[frame.mdp.states.index(state)]),
     "optimal": lambda frame, state: float(
-        truth(Backup(frame.mdp, frame.settings.gamma)).values[frame.mdp.states.index(state)]
+        truth(Backup(frame.problem)).values[frame.mdp.states.index(state)]
     ),
     "error": lambda frame: distance(frame.v, truth(frame.backup).values),
     "return": lambda frame, *rewards: returns(
@@ -93,17 +94,19 @@ def fact(frame: Frame, name: str, *arguments: str) -> Fact:
         raise InputError(f"'{' '.join([name, *arguments])}' has no value here") from None
 
 
-def spoken(bench: Bench, name: str, *arguments: str) -> str:
-    found = fact(bench.frame, name, *arguments)
+def spoken(workbench: Workbench, name: str, *arguments: str) -> str:
+    found = fact(workbench.frame, name, *arguments)
     if isinstance(found, list):
         return " or ".join(found)
-    return formats.gamma(found) if name == "gamma" else Numbers(bench.display.digits).brief(found)
+    return (
+        formats.gamma(found) if name == "gamma" else Numbers(workbench.display.digits).brief(found)
+    )
 
 
-def mark(bench: Bench, text: str, name: str, *arguments: str) -> tuple[bool, str]:
+def mark(workbench: Workbench, text: str, name: str, *arguments: str) -> tuple[bool, str]:
     """Whether the typed answer is right, and a sentence on it."""
-    frame, right = bench.frame, fact(bench.frame, name, *arguments)
-    answer = spoken(bench, name, *arguments)
+    frame, right = workbench.frame, fact(workbench.frame, name, *arguments)
+    answer = spoken(workbench, name, *arguments)
     if isinstance(right, list):
         state = frame.mdp.states.index(arguments[0])
         names = {
@@ -113,7 +116,7 @@ def mark(bench: Bench, text: str, name: str, *arguments: str) -> tuple[bool, str
         names |= {arrow: action for action, arrow in ARROWS.items() if action in names}
         action = names.get(text.strip().casefold(), text.strip())
         frame.mdp.find_pair(state, action)
-        q, best = (spoken(bench, "q", arguments[0], each) for each in (action, right[0]))
+        q, best = (spoken(workbench, "q", arguments[0], each) for each in (action, right[0]))
         if action in right:
             return True, f"✓ Yes: {answer}, with Q = {best}."
         return False, f"✗ Q of {action} is {q}, but {answer} has {best}."
@@ -122,7 +125,7 @@ def mark(bench: Bench, text: str, name: str, *arguments: str) -> tuple[bool, str
     if typed.figures < 2 and 1e-9 < abs(typed.value - right) < given.slack[0]:
         raise InputError("that is close; give one more digit")
     # Working from the rounded values on screen can move the last digit.
-    on_screen = 0.0 if name == "return" else 10.0**-bench.display.digits
+    on_screen = 0.0 if name == "return" else 10.0**-workbench.display.digits
     given = given._replace(
         slack=np.maximum(given.slack, min(on_screen, abs(right) / 5 or on_screen))
     )

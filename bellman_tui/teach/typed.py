@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.numbers import LARGEST, Array, gaps, parse_number, plain
+from bellman_tui.model.numbers import Array, gaps
+from bellman_tui.model.numerals import LARGEST, parse_number, plain
 
 _WORDS = {"inf": math.inf, "+inf": math.inf, "-inf": -math.inf, "undefined": math.nan}
 _WORDS |= {"∞": math.inf, "-∞": -math.inf}

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from bellman_tui.engine.backup import Estimate
+from bellman_tui.algorithms.backup import Estimate
 from bellman_tui.model.numbers import gaps, magnitude
 from bellman_tui.render.numbers import Numbers
 from bellman_tui.teach.calculation import Calculation, Cause
 from bellman_tui.teach.diagnosis import MOST_STATES, Diagnosis, diagnose
+from bellman_tui.teach.mistakes import Setup
 from bellman_tui.teach.parting import parting
-from bellman_tui.teach.slips import Problem
 from bellman_tui.teach.typed import Given
 from bellman_tui.workbench.frame import Frame
 
@@ -23,7 +23,7 @@ def calculation_of(
     if frame.solved and not initial:  # the learner did not start from the answer
         own = frame.scenario.initial
         start = Estimate("v", frame.mdp.zeros() if own is None else own)
-    problem = Problem(frame.scenario, frame.policy, settings.gamma, settings.backup == "optimality")
+    problem = Setup(frame.scenario, frame.policy, settings.gamma, settings.backup == "optimality")
     return Calculation(problem, settings.order, sweeps, start.v(frame.backup))
 
 

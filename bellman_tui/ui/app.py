@@ -20,16 +20,17 @@ from textual.widget import AwaitMount
 
 from bellman_tui.model.errors import InputError, printable, unknown
 from bellman_tui.model.scenario import Scenario
-from bellman_tui.render import alphabet
-from bellman_tui.render.canvas import Canvas
-from bellman_tui.render.screen import Surroundings, draw_screen
-from bellman_tui.ui import filing, keys, looks, stepping, teaching
+from bellman_tui.render.canvas import alphabet
+from bellman_tui.render.canvas.canvas import Canvas
+from bellman_tui.render.screen.screen import Surroundings, draw_screen
+from bellman_tui.ui import keys, looks
+from bellman_tui.ui.actions import files, stepping, teaching
 from bellman_tui.ui.board import Board
-from bellman_tui.ui.desk import Desk
+from bellman_tui.ui.controller import Controller
 from bellman_tui.ui.dialogs import Dialog, Prompt
 from bellman_tui.workbench.jobs import Job
 
-SOLVER = "bellman_tui.engine.solver.solve"
+SOLVER = "bellman_tui.solver.solve"
 PATIENCE = 0.03  # seconds
 HINT = "Space sweeps; arrows pick a state."
 INVITATION = " New here? t starts the lessons."
@@ -57,9 +58,10 @@ class BellmanApp(App[None]):
         self.first: Callable[[], None] = lambda: None  # to do once the screen is up
         self.closed_by_learner = False  # and so past the guard on unsaved work
         self._opening: AwaitMount | None = None
-        self.desk = Desk(self, scenario, patience)
-        self.desk.bench.message = self.desk.bench.message or HINT + INVITATION * (
-            not self.desk.record.done
+        self.controller = Controller(self, scenario, patience)
+        self.controller.workbench.message = (
+            self.controller.workbench.message
+            or HINT + INVITATION * (not self.controller.record.done)
         )
         for each in True, False:
             self.register_theme(looks.theme(each))
@@ -93,7 +95,7 @@ class BellmanApp(App[None]):
         try:
             yield
         except InputError as error:
-            self.desk.complain(error)
+            self.controller.complain(error)
         self.redraw()
 
     async def on_event(self, event: events.Event) -> None:
@@ -124,12 +126,12 @@ class BellmanApp(App[None]):
         return None
 
     def press(self, key: str) -> None:
-        desk = self.desk
-        desk.fault = desk.bench.message = ""
+        controller = self.controller
+        controller.fault = controller.workbench.message = ""
         with self.acting():
-            keys.KEYS[key].act(desk)
-            if desk.guide:
-                desk.guide.observe(key)
+            keys.KEYS[key].act(controller)
+            if controller.guide:
+                controller.guide.observe(key)
 
     def _accept(self, dialog: Dialog) -> None:
         if not (action := dialog.accepted()):
@@ -148,38 +150,38 @@ class BellmanApp(App[None]):
             self._accept(self.screen)
 
     def on_board_clicked(self, event: Board.Clicked) -> None:
-        self.desk.fault = ""
+        self.controller.fault = ""
         with self.acting():
-            stepping.click(self.desk, event.targets, event.wheel)
+            stepping.click(self.controller, event.targets, event.wheel)
 
     def on_board_resized(self) -> None:
         self.redraw()
 
     def on_woken(self) -> None:
         with self.acting():
-            self.desk.runner.poll()
+            self.controller.runner.poll()
 
     def _tick(self) -> None:
         with self.acting():
-            self.desk.tick()
+            self.controller.tick()
 
     def _watch_file(self) -> None:
-        if len(self.screen_stack) == 1 and self.desk.source.changed_on_disk():
+        if len(self.screen_stack) == 1 and self.controller.source.changed_on_disk():
             with self.acting():
-                filing.reload(self.desk)
+                files.reload(self.controller)
 
     def redraw(self) -> None:
-        desk, (room, height) = self.desk, self.board.size
-        if not room or not height:
+        controller, (width, height) = self.controller, self.board.size
+        if not width or not height:
             return
-        if desk.guide and not desk.runner.job and not desk.playing:
-            desk.guide.observe(None)
-        strip = desk.guide.panel(room - 4) if desk.guide else None
-        around = Surroundings(keys.footer(desk), desk.notice, strip, desk.unsaved)
-        self.board.show(draw_screen(desk.scene, room, height, around), self.dark)
-        desk.studies.tidy()
+        if controller.guide and not controller.runner.job and not controller.playing:
+            controller.guide.observe(None)
+        strip = controller.guide.panel(width - 4) if controller.guide else None
+        around = Surroundings(keys.footer(controller), controller.notice, strip, controller.unsaved)
+        self.board.show(draw_screen(controller.scene, width, height, around), self.dark)
+        controller.results.tidy()
 
-    # The desk's host.
+    # The controller's host.
 
     def show(self, dialog: Dialog) -> None:
         self._opening = self.push_screen(dialog)
@@ -233,7 +235,7 @@ def run(
     if lesson:
         from bellman_tui.teach.lesson import load_lesson
 
-        app.first = partial(teaching.start_lesson, app.desk, load_lesson(lesson))
+        app.first = partial(teaching.start_lesson, app.controller, load_lesson(lesson))
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError(
             "the app needs a terminal; `solve` and `explain` print their answers without one"
@@ -244,10 +246,10 @@ def run(
         app.run()
     finally:
         gc.unfreeze()
-        app.desk.runner.cancel()
-        app.desk.studies.cancel()
-        if app.desk.unsaved and not app.closed_by_learner:
-            where = filing.rescue(app.desk)
+        app.controller.runner.cancel()
+        app.controller.results.cancel()
+        if app.controller.unsaved and not app.closed_by_learner:
+            where = files.rescue(app.controller)
             with suppress(OSError):  # the terminal may be gone
                 print(printable(where), file=sys.stderr)
     if app.return_code:

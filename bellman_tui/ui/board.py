@@ -6,7 +6,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from bellman_tui.render.canvas import Canvas, Target
+from bellman_tui.render.canvas.canvas import Canvas, Target
 
 
 class Board(Widget):

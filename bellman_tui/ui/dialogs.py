@@ -16,8 +16,8 @@ from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
-from bellman_tui.render.alphabet import spell
-from bellman_tui.render.text import size
+from bellman_tui.render.canvas.alphabet import spell
+from bellman_tui.render.canvas.text import text_width
 
 Choose = Callable[[], object]
 
@@ -131,12 +131,12 @@ class Menu(Dialog):
             return tests.index(True) if any(tests) else -1
 
         self.matching = sorted((item for item in self.items if closeness(item) >= 0), key=closeness)
-        column = min(max((size(item.name) for item in self.items), default=0), 34) + 2
+        column = min(max((text_width(item.name) for item in self.items), default=0), 34) + 2
         choices = self.query_one(OptionList)
         choices.set_options(
             Content.assemble(
                 (spell(item.name), "bold"),
-                " " * max(column - size(item.name), 1),
+                " " * max(column - text_width(item.name), 1),
                 spell(item.detail),
             )
             for item in self.matching[:500]

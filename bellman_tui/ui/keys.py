@@ -9,11 +9,11 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from bellman_tui.render.alphabet import spell
-from bellman_tui.render.theme import style
+from bellman_tui.render.canvas.alphabet import spell
+from bellman_tui.render.canvas.theme import rich_style
 from bellman_tui.render.views.table import VIEWS
-from bellman_tui.ui import choosing, editing, exporting, filing, stepping, teaching
-from bellman_tui.ui.desk import Desk
+from bellman_tui.ui.actions import choosing, editing, exporting, files, stepping, teaching
+from bellman_tui.ui.controller import Controller
 from bellman_tui.ui.dialogs import Item, Page
 from bellman_tui.workbench import iterating, sweeping
 
@@ -22,7 +22,7 @@ class Key(NamedTuple):
     keys: str  # Textual's names or the characters themselves; the first identifies it
     short: str  # for the footer
     help: str
-    act: Callable[[Desk], object]
+    act: Callable[[Controller], object]
 
     @property
     def id(self) -> str:
@@ -50,11 +50,11 @@ def _arrow(keys: str, right: int, down: int) -> Key:
     )
 
 
-def show_help(desk: Desk) -> None:
-    scenario, dark = desk.bench.frame.scenario, desk.host.dark
+def show_help(controller: Controller) -> None:
+    scenario, dark = controller.workbench.frame.scenario, controller.host.dark
 
-    def text(words: str, ink: str = "") -> Text:
-        return Text(spell(words), style(ink, "bar", dark))
+    def text(words: str, style: str = "") -> Text:
+        return Text(spell(words), rich_style(style, "bar", dark))
 
     about = [scenario.description, scenario.source and f"Source: {scenario.source}."]
     parts: list[RenderableType] = [
@@ -71,14 +71,15 @@ def show_help(desk: Desk) -> None:
         for label, meaning in rows:
             table.add_row(text(label, "accent"), text(meaning))
         parts += [Text(), text(heading, "bold"), table]
-    desk.host.show(Page("Help", Group(*parts)))
+    controller.host.show(Page("Help", Group(*parts)))
 
 
-def show_palette(desk: Desk) -> None:
+def show_palette(controller: Controller) -> None:
     items = [
-        Item(key.label, key.help, "", partial(desk.host.press, key.id)) for key in KEYS.values()
+        Item(key.label, key.help, "", partial(controller.host.press, key.id))
+        for key in KEYS.values()
     ]
-    desk.offer("Commands", items)
+    controller.offer("Commands", items)
 
 
 GROUPS = {
@@ -105,7 +106,7 @@ GROUPS = {
             "c",
             "to θ",
             "Run sweeps to θ; when sampling, hundreds of episodes",
-            lambda d: d.runner.run("c", d.bench, lambda start: d.bench.method.run(start)),
+            lambda d: d.runner.run("c", d.workbench, lambda start: d.workbench.method.run(start)),
         ),
         Key("C", "solve", "Jump to the true values", lambda d: d.do(sweeping.jump, "C")),
         Key(
@@ -118,12 +119,12 @@ GROUPS = {
         Key("+", "faster", "Play faster", partial(stepping.change_speed, step=1)),
         Key("-", "slower", "Play slower", partial(stepping.change_speed, step=-1)),
         Key("b", "back", "Back: undo the last step, setting or edit", stepping.back),
-        Key("B", "forward", "Forward again", lambda d: d.later(d.bench.forward, "B")),
+        Key("B", "forward", "Forward again", lambda d: d.later(d.workbench.forward, "B")),
         Key(
             "w",
             "who wrote it",
             "Go back to the backup that wrote the selected value",
-            lambda d: d.later(d.bench.to_writer),
+            lambda d: d.later(d.workbench.to_writer),
         ),
         Key("r", "reset", "Reset the values, keeping the settings", stepping.reset),
     ],
@@ -132,22 +133,22 @@ GROUPS = {
         _arrow("down j", 0, 1),
         _arrow("left h", -1, 0),
         _arrow("right l", 1, 0),
-        Key("tab", "pane", "Next pane", lambda d: stepping.focus(d, d.bench.display.pane + 1)),
+        Key("tab", "pane", "Next pane", lambda d: stepping.focus(d, d.workbench.display.pane + 1)),
         Key(
             "shift+tab",
             "pane",
             "Previous pane",
-            lambda d: stepping.focus(d, d.bench.display.pane - 1),
+            lambda d: stepping.focus(d, d.workbench.display.pane - 1),
         ),
-        Key(".", "next action", "Pick the next action", lambda d: d.bench.next_action(1)),
-        Key(",", "last action", "Pick the previous action", lambda d: d.bench.next_action(-1)),
+        Key(".", "next action", "Pick the next action", lambda d: d.workbench.next_action(1)),
+        Key(",", "last action", "Pick the previous action", lambda d: d.workbench.next_action(-1)),
         Key(
             "enter",
             "follow",
             "Follow the term to its next state; in a lesson or drill, go on",
             teaching.enter,
         ),
-        Key("backspace", "return", "Return from following a term", lambda d: d.bench.retrace()),
+        Key("backspace", "return", "Return from following a term", lambda d: d.workbench.retrace()),
         Key("/", "find", "Go to a state by name", choosing.go_to_state),
     ],
     "Change": [
@@ -233,12 +234,12 @@ GROUPS = {
         Key("D", "why?", "Why is my number different?", teaching.ask_why),
     ],
     "Files and the app": [
-        Key("o", "open", "Open a scenario or a file", filing.open_menu),
+        Key("o", "open", "Open a scenario or a file", files.open_menu),
         Key(
             "S ctrl+s",
             "save",
             "Save the model, and a policy of your own, as a scenario file",
-            filing.save,
+            files.save,
         ),
         Key(
             "y",
@@ -255,7 +256,7 @@ GROUPS = {
             "Go to the shell; fg comes back",
             lambda d: d.host.action_suspend_process(),
         ),
-        Key("q ctrl+c", "quit", "Quit", lambda d: filing.leaving(d, d.host.close)),
+        Key("q ctrl+c", "quit", "Quit", lambda d: files.leaving(d, d.host.close)),
     ],
 }
 KEYS = {key.id: key for keys in GROUPS.values() for key in keys}
@@ -276,16 +277,19 @@ MARKS = [
 ]
 
 
-def footer(desk: Desk) -> list[tuple[str, str]]:
+def footer(controller: Controller) -> list[tuple[str, str]]:
     """The ten or so keys that matter here, the most important first."""
-    words = dict(zip(("n", "space", "c"), desk.bench.method.words, strict=True))
+    words = dict(zip(("n", "space", "c"), controller.workbench.method.words, strict=True))
     words["2"] = f"to {len(VIEWS)}: views"
-    words["p"] = "pause" if desk.playing else "play"
-    ids = ["space", "b", *VIEWS[desk.bench.display.view].keys]
-    if desk.bench.frame.settings.method != "sweeps" or desk.bench.gathers_returns:
+    words["p"] = "pause" if controller.playing else "play"
+    ids = ["space", "b", *VIEWS[controller.workbench.display.view].keys]
+    if (
+        controller.workbench.frame.settings.method != "sweeps"
+        or controller.workbench.gathers_returns
+    ):
         ids[1:1] = ["c", "i", "p"] if words["c"] == "evaluate" else ["n", "c", "5"]
     if words["n"] == words["space"]:
         ids.remove("n")
-    here = str(list(VIEWS).index(desk.bench.display.view) + 1)
+    here = str(list(VIEWS).index(controller.workbench.display.view) + 1)
     ids = [*[each for each in dict.fromkeys(ids) if each != here][:12], "?", "q"]
     return [(each, words.get(each, KEYS[each].short)) for each in ids]

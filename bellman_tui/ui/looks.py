@@ -6,8 +6,8 @@ from textual.filter import LineFilter
 from textual.theme import Theme
 
 from bellman_tui.model.names import without_controls
-from bellman_tui.render.alphabet import swap
-from bellman_tui.render.theme import colour
+from bellman_tui.render.canvas.alphabet import swap
+from bellman_tui.render.canvas.theme import colour
 
 
 def theme(dark: bool) -> Theme:
@@ -24,7 +24,7 @@ def theme(dark: bool) -> Theme:
         secondary=code("p"),
         accent=code("accent"),
         foreground=code("text"),
-        background=code("paper"),
+        background=code("background"),
         surface=code("bar"),
         panel=code("cursor"),
         error=code("bad"),

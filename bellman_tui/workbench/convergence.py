@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate
-from bellman_tui.engine.sweeps import sweep
-from bellman_tui.engine.truth import allowed_error, truth
+from bellman_tui.algorithms.backup import Backup, Estimate
+from bellman_tui.algorithms.sweeps import sweep
+from bellman_tui.model.accuracy import allowed_error
 from bellman_tui.model.numbers import Array, distance, gaps
 from bellman_tui.model.policy import Policy
 from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.model.settings import Settings
+from bellman_tui.solver.truth import truth
 from bellman_tui.workbench import iterating
 from bellman_tui.workbench.frame import Frame
 
@@ -70,7 +71,7 @@ def trace(
     backup: Backup, estimate: Estimate, order: str, theta: float, state: int | None, at_least: int
 ) -> Trace:
     mdp, gamma = backup.mdp, float(backup.gamma)
-    best = Backup(mdp, gamma)
+    best = Backup(backup.problem)
     optimal = truth(best).estimate().ties(best, mdp.whole)
     deltas, errors, values, greedy_ok = [], [], [], []
     for now, delta, error in _run(backup, estimate, order, theta, at_least):
@@ -111,7 +112,7 @@ def policy_iteration_cost(
         settings, method="policy-iteration", backup="expectation", evaluation=evaluation
     )
     frame = Frame(scenario, settings, policy, iterating.finite(estimate), (0, estimate))
-    goal, solves = truth(Backup(frame.mdp, settings.gamma)), 0
+    goal, solves = truth(Backup(frame.problem)), 0
     close = settings.theta + goal.error.max()
     for steps in range(5 * _limit(frame.backup)):
         command = iterating.whole_cycle(frame)

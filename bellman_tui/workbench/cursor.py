@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bellman_tui.explain.tree import Key, Tree
+from bellman_tui.explain.tree import NodePath, Tree
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.scenario import Grid
@@ -30,7 +30,7 @@ def nearest_towards(
     return int(cost.argmin()) if np.isfinite(cost.min()) else state
 
 
-def fan(mdp: MDP, state: int, key: Key) -> range:
+def fan(mdp: MDP, state: int, key: NodePath) -> range:
     """The pairs or outcomes that branch from the node with this key."""
     items = mdp.pairs(state)
     for level, place in enumerate(key):
@@ -42,7 +42,7 @@ def fan(mdp: MDP, state: int, key: Key) -> range:
     return items
 
 
-def valid(mdp: MDP, state: int, key: Key) -> Key:
+def valid(mdp: MDP, state: int, key: NodePath) -> NodePath:
     """As much of the key as exists in this model."""
     for level, place in enumerate(key):
         if not 0 <= place < len(fan(mdp, state, key[:level])):
@@ -50,26 +50,26 @@ def valid(mdp: MDP, state: int, key: Key) -> Key:
     return key
 
 
-def _count(tree: Tree, key: Key) -> int:
-    deep_enough = len(key) >= len(tree.root.key) + tree.form.depth
+def _count(tree: Tree, key: NodePath) -> int:
+    deep_enough = len(key) >= len(tree.root.path) + tree.form.depth
     return 0 if deep_enough else len(fan(tree.backup.mdp, tree.root.state, key))
 
 
-def deeper(tree: Tree, key: Key, last: bool = False) -> Key:
+def deeper(tree: Tree, key: NodePath, last: bool = False) -> NodePath:
     count = _count(tree, key)
     return (*key, count - 1 if last else 0) if count else key
 
 
-def first_term(tree: Tree) -> Key:
+def first_term(tree: Tree) -> NodePath:
     """Where the cursor goes when it enters the diagram or the equation."""
-    if len(tree.cursor) > len(tree.root.key):
-        return tree.cursor[: len(tree.root.key) + tree.form.depth]
-    return deeper(tree, tree.open or tree.root.key)
+    if len(tree.cursor) > len(tree.root.path):
+        return tree.cursor[: len(tree.root.path) + tree.form.depth]
+    return deeper(tree, tree.open or tree.root.path)
 
 
-def beside(tree: Tree, key: Key, step: int, descend: bool) -> Key:
+def beside(tree: Tree, key: NodePath, step: int, descend: bool) -> NodePath:
     """The next or previous node; past the last of a family, into the next family."""
-    for level in range(len(key), len(tree.root.key), -1):
+    for level in range(len(key), len(tree.root.path), -1):
         place = key[level - 1] + step
         if 0 <= place < _count(tree, key[: level - 1]):
             moved = (*key[: level - 1], place)
@@ -77,13 +77,15 @@ def beside(tree: Tree, key: Key, step: int, descend: bool) -> Key:
     return key
 
 
-def in_diagram(tree: Tree, right: int, down: int) -> Key:
+def in_diagram(tree: Tree, right: int, down: int) -> NodePath:
     key = first_term(tree)
     if right:
         return beside(tree, key, right, descend=False)
-    return deeper(tree, key) if down > 0 else key[: max(len(key) - 1, len(tree.root.key) + 1)]
+    return deeper(tree, key) if down > 0 else key[: max(len(key) - 1, len(tree.root.path) + 1)]
 
 
-def in_equation(tree: Tree, right: int, down: int) -> Key:
+def in_equation(tree: Tree, right: int, down: int) -> NodePath:
     key = first_term(tree)
-    return beside(tree, key if down else key[: len(tree.root.key) + 1], down or right, descend=True)
+    return beside(
+        tree, key if down else key[: len(tree.root.path) + 1], down or right, descend=True
+    )

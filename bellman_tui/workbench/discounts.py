@@ -6,19 +6,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate
-from bellman_tui.engine.truth import truth
+from bellman_tui.algorithms.backup import Backup, Estimate
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
+from bellman_tui.model.problem import Problem
+from bellman_tui.solver.truth import truth
 
 if TYPE_CHECKING:
-    from bellman_tui.engine.gammas import Switch
+    from bellman_tui.solver.gammas import Switch
 
 
 @lru_cache(maxsize=4)
 def switches(mdp: MDP) -> list["Switch"]:
-    from bellman_tui.engine.gammas import gamma_map
+    from bellman_tui.solver.gammas import gamma_map
 
     return gamma_map(mdp).switches
 
@@ -49,9 +50,11 @@ def tidy(switch: "Switch") -> float:
 
 
 def optimum(mdp: MDP, gamma: float) -> Estimate:
-    return truth(Backup(mdp, gamma)).estimate()
+    return truth(Backup(Problem(mdp, gamma))).estimate()
 
 
 def q_curves(mdp: MDP, gammas: tuple[float, ...]) -> Array:
     """Q* of every pair, a row for each γ."""
-    return np.array([optimum(mdp, gamma).q(Backup(mdp, gamma), mdp.whole) for gamma in gammas])
+    return np.array(
+        [optimum(mdp, gamma).q(Backup(Problem(mdp, gamma)), mdp.whole) for gamma in gammas]
+    )

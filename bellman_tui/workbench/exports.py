@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from bellman_tui.engine.answer import Answer
 from bellman_tui.formats.tables import write_model, write_policy, write_values
 from bellman_tui.model.policy import deterministic
+from bellman_tui.solver.answer import Answer
 
 
 def _policy(answer: Answer) -> str:

@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate
-from bellman_tui.engine.improvement import Improvement
-from bellman_tui.engine.learning.learner import Learner
-from bellman_tui.engine.learning.returns import Sampler
+from bellman_tui.algorithms.backup import Backup, Estimate
+from bellman_tui.algorithms.learner import Learner
+from bellman_tui.algorithms.returns import Sampler
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array, floats, fractions, rational
+from bellman_tui.model.numbers import Array, floats, fractions
 from bellman_tui.model.policy import Policy
+from bellman_tui.model.problem import Problem
 from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.model.settings import Settings
+from bellman_tui.solver.improvement import Improvement
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +75,15 @@ class Frame:
         return self.scenario.mdp.exact if self.exact else self.scenario.mdp
 
     @cached_property
+    def problem(self) -> Problem:
+        problem = Problem(self.scenario.mdp, self.settings.gamma)
+        return problem.exact if self.exact else problem
+
+    @cached_property
     def backup(self) -> Backup:
-        gamma, policy = self.settings.gamma, self.policy
         if self.settings.backup == "optimality":
-            return Backup(self.mdp, rational(gamma) if self.exact else gamma)
-        if self.exact:
-            return Backup(self.mdp, rational(gamma), policy.exact)
-        return Backup(self.mdp, gamma, policy)
+            return Backup(self.problem)
+        return Backup(self.problem, self.policy.exact if self.exact else self.policy)
 
     @cached_property
     def v(self) -> Array:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bellman_tui.engine.backup import Estimate
+from bellman_tui.algorithms.backup import Estimate
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.numbers import Array, fractions
 from bellman_tui.model.progress import report

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from bellman_tui.engine.backup import Estimate
-from bellman_tui.engine.improvement import improve as improved
-from bellman_tui.engine.truth import TOLERANCE
+from bellman_tui.algorithms.backup import Estimate
+from bellman_tui.model.accuracy import TOLERANCE
 from bellman_tui.model.names import counted
 from bellman_tui.model.numbers import floats
+from bellman_tui.solver.improvement import improve as improved
 from bellman_tui.workbench.frame import Change, Command, Cycle, Frame, Plan
 from bellman_tui.workbench.sweeping import MOST_SWEEPS, jump, sweep
 

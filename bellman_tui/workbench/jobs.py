@@ -67,7 +67,7 @@ class Pending(Exception):
     """The answer is still being worked out. Holds a line on its progress."""
 
 
-class Studies:
+class ResultCache:
     """Answers that the screen needs, remembered by their question."""
 
     def __init__(

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bellman_tui.engine.learning.dqn import DQN
-from bellman_tui.engine.learning.learner import Learner
-from bellman_tui.engine.learning.tabular import TD, MonteCarlo, QLearning, Sarsa
+from bellman_tui.algorithms.dqn import DQN
+from bellman_tui.algorithms.learner import Learner
+from bellman_tui.algorithms.tabular import TD, MonteCarlo, QLearning, Sarsa
 from bellman_tui.model.errors import unknown
 from bellman_tui.workbench import iterating, sampling, sweeping
 from bellman_tui.workbench.frame import Command, Frame, Plan

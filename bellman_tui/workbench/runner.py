@@ -6,24 +6,24 @@ from collections.abc import Callable
 
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.progress import report
-from bellman_tui.workbench.bench import Arrival, Bench
 from bellman_tui.workbench.frame import Frame, Plan
 from bellman_tui.workbench.jobs import Job
+from bellman_tui.workbench.workbench import Completion, Workbench
 
 SLICE = 0.05  # seconds of a long plan between two pictures
 EDITING = "editing"  # the name of work that the learner typed in, and that must never be dropped
 
 
 class Runner:
-    """Work happens on a job's thread; only `poll`, on the caller's, changes the bench."""
+    """Work happens on a job's thread; only `poll`, on the caller's, changes the workbench."""
 
     def __init__(self, wake: Callable[[], None], patience: float | None) -> None:
         self.wake, self.patience = wake, patience
-        self.job: Job[Arrival] | None = None
+        self.job: Job[Completion] | None = None
         self._name = ""
-        self._waiting: deque[tuple[str, Callable[[], Arrival]]] = deque()
+        self._waiting: deque[tuple[str, Callable[[], Completion]]] = deque()
 
-    def submit(self, name: str, work: Callable[[], Arrival]) -> None:
+    def submit(self, name: str, work: Callable[[], Completion]) -> None:
         """Do `work` in its turn. A repeat of a key that is still at work is dropped."""
         latest = self._waiting[-1][0] if self._waiting else self._name
         if self.job and name == latest and name not in ("", EDITING):
@@ -54,11 +54,11 @@ class Runner:
         self.job = None
         self._waiting.clear()
 
-    def run(self, name: str, bench: Bench, planner: Callable[[Frame], Plan]) -> None:
-        self.submit(name, lambda: self._slice(name, bench, planner(bench.frame)))
+    def run(self, name: str, workbench: Workbench, planner: Callable[[Frame], Plan]) -> None:
+        self.submit(name, lambda: self._slice(name, workbench, planner(workbench.frame)))
 
-    def _slice(self, name: str, bench: Bench, plan: Plan) -> Arrival:
-        frame, steps, failure = bench.frame, [], None
+    def _slice(self, name: str, workbench: Workbench, plan: Plan) -> Completion:
+        frame, steps, failure = workbench.frame, [], None
         deadline, unfinished = time.monotonic() + SLICE, False
         try:
             while not unfinished and (command := plan(frame)):
@@ -69,12 +69,12 @@ class Runner:
         except InputError as error:
             failure = error
 
-        def arrive() -> None:
+        def complete() -> None:
             for step in steps:
-                bench.record(*step)
+                workbench.record(*step)
             if failure:
                 raise failure
             if unfinished:
-                self._waiting.appendleft((name, lambda: self._slice(name, bench, plan)))
+                self._waiting.appendleft((name, lambda: self._slice(name, workbench, plan)))
 
-        return arrive
+        return complete

@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate
-from bellman_tui.engine.decisions import decide
-from bellman_tui.engine.learning.learner import Learner, World
-from bellman_tui.engine.learning.linear import ALPHA, semi_gradient_sweep
-from bellman_tui.engine.learning.returns import Sampler
-from bellman_tui.engine.truth import truth
+from bellman_tui.algorithms.backup import Backup, Estimate
+from bellman_tui.algorithms.learner import Learner, World
+from bellman_tui.algorithms.linear import ALPHA, semi_gradient_sweep
+from bellman_tui.algorithms.returns import Sampler
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.names import counted
 from bellman_tui.model.policy import deterministic
 from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Move
+from bellman_tui.solver.decisions import decide
+from bellman_tui.solver.truth import truth
 from bellman_tui.workbench.frame import Change, Command, Frame, Plan
 from bellman_tui.workbench.iterating import finite
 from bellman_tui.workbench.sweeping import moved
@@ -73,7 +73,7 @@ def followed(backup: Backup) -> Backup:
     if backup.policy:
         return backup
     choice = decide(backup, truth(backup).estimate()).choice
-    return Backup(backup.mdp, backup.gamma, deterministic(backup.mdp, "optimal", choice))
+    return Backup(backup.problem, deterministic(backup.mdp, "optimal", choice))
 
 
 def sample(frame: Frame, act: Act, state: int) -> Frame:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from bellman_tui.engine.backup import Estimate
-from bellman_tui.engine.learning.learner import World
+from bellman_tui.algorithms.backup import Estimate
+from bellman_tui.algorithms.learner import World
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.numbers import parse_number
+from bellman_tui.model.numerals import parse_number
 from bellman_tui.model.policy import Policy, Rule, carried, state_weights
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.workbench.frame import Change, Cycle, Frame, OwnPolicy

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from bellman_tui.engine.backup import Estimate
-from bellman_tui.engine.sweeps import back_up, in_place
-from bellman_tui.engine.truth import TOLERANCE, truth
+from bellman_tui.algorithms.backup import Estimate
+from bellman_tui.algorithms.sweeps import back_up, in_place
+from bellman_tui.model.accuracy import TOLERANCE
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.numbers import Array, floats, gaps
+from bellman_tui.solver.truth import truth
 from bellman_tui.workbench.frame import Change, Command, Frame, Plan
 
 MOST_SWEEPS = 10_000  # for one press of "run to θ"

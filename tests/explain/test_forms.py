@@ -10,17 +10,19 @@ import pytest
 from bellman_tui.api import prepared
 from bellman_tui.explain.matrix import System, direct_solution
 from bellman_tui.explain.tree import FORMS, grow
-from bellman_tui.render.equation import equation_panel
+from bellman_tui.render.backup.equation import equation_panel
 from bellman_tui.render.scene import Scene
 from bellman_tui.workbench import sweeping
-from bellman_tui.workbench.bench import Bench
 from bellman_tui.workbench.frame import carry_out
+from bellman_tui.workbench.workbench import Workbench
 
 BACKUPS = ["expectation", "optimality"]
 
 
-def bench_on(seed, most=3, **settings):
-    return Bench(prepared(naive.scenario(naive.random_model(seed, 7, most=most), 0.8), **settings))
+def workbench_on(seed, most=3, **settings):
+    return Workbench(
+        prepared(naive.scenario(naive.random_model(seed, 7, most=most), 0.8), **settings)
+    )
 
 
 def trees(frame, form):
@@ -33,7 +35,7 @@ def trees(frame, form):
 @pytest.mark.parametrize("backup", BACKUPS)
 @pytest.mark.parametrize("table", "vq")
 def test_all_forms_hold_at_convergence_and_the_full_ones_not_before(seed, backup, table):
-    start = bench_on(seed, backup=backup, table=table, theta=1e-12, initial=7).frame
+    start = workbench_on(seed, backup=backup, table=table, theta=1e-12, initial=7).frame
     done = carry_out(start, sweeping.to_theta(start))
     for form in FORMS:
         assert all(
@@ -46,7 +48,7 @@ def test_all_forms_hold_at_convergence_and_the_full_ones_not_before(seed, backup
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("kind", "vq")
 def test_the_direct_solution_agrees_with_iteration(seed, kind):
-    model, frame = naive.random_model(seed, 7), bench_on(seed, policy="uniform").frame
+    model, frame = naive.random_model(seed, 7), workbench_on(seed, policy="uniform").frame
     v = naive.sweeps(model, 0.8, 150, naive.uniform(model))
     expected = (
         list(v.values())
@@ -65,30 +67,32 @@ def test_the_direct_solution_agrees_with_iteration(seed, kind):
 def test_rendered_terms_add_up_to_what_the_engine_writes(seed):
     rng = random.Random(seed)
     order = rng.choice(["synchronous", "in-place"])
-    bench = bench_on(seed, rng.choice([3, 9, 70]), backup=BACKUPS[seed % 2], order=order)
-    bench.display.split = seed % 3 == 0
+    workbench = workbench_on(seed, rng.choice([3, 9, 70]), backup=BACKUPS[seed % 2], order=order)
+    workbench.display.split = seed % 3 == 0
     for _ in range(rng.randrange(12)):
-        bench.do(sweeping.next_state)
-    for state in bench.frame.mdp.whole.states.tolist():
-        bench.select(state)
+        workbench.do(sweeping.next_state)
+    for state in workbench.frame.mdp.whole.states.tolist():
+        workbench.select(state)
         text = str(
-            equation_panel(Scene(bench), rng.choice([76, 116, 196]), rng.choice([8, 14, 30])).canvas
+            equation_panel(
+                Scene(workbench), rng.choice([76, 116, 196]), rng.choice([8, 14, 30])
+            ).canvas
         )
         assert arithmetic.check_screen(text, 3) >= 2
         result = re.split("[=≈←]", text.splitlines()[-1])[-1].strip()
-        bench.do(partial(sweeping.one_state, state=state))
-        assert arithmetic.evaluate(result) == pytest.approx(bench.frame.v[state], abs=5.01e-4)
+        workbench.do(partial(sweeping.one_state, state=state))
+        assert arithmetic.evaluate(result) == pytest.approx(workbench.frame.v[state], abs=5.01e-4)
 
 
 def test_folding_keeps_the_total():
-    frame = sweeping.jump(Bench(prepared("jacks-rental")).frame)
+    frame = sweeping.jump(Workbench(prepared("jacks-rental")).frame)
     tree = grow(frame.backup, frame.estimate, 220, FORMS["q-v"], (5, 440))
     for room in 3, 10, None:
         branches = tree.branches(tree.root, room)
         assert sum(branch.term for branch in branches) == pytest.approx(tree.root.value)
         assert sum(branch.weight for branch in branches) == pytest.approx(1)
         assert sum(branch.node.count for branch in branches) == 441
-        assert (5, 440) in [branch.node.key for branch in branches]
+        assert (5, 440) in [branch.node.path for branch in branches]
 
 
 @pytest.mark.parametrize(

@@ -173,11 +173,11 @@ def test_text_that_would_not_read_back_is_not_written(monkeypatch):
 @running
 async def test_set_is_for_one_run():
     async with opened(bt.load(written(), step_reward=-7, sideways=0.2)) as app:
-        assert not app.desk.unsaved
+        assert not app.controller.unsaved
         await press_save(app)
         assert (Path("mine.toml").read_text(), "this run only" in app.text) == (MINE, True)
         await edit_step_reward(app, "-7")  # now it is the learner's own edit
-        assert app.desk.unsaved
+        assert app.controller.unsaved
         await press_save(app)
     assert Path("mine.toml").read_text() == MINE.replace("= -1", "= -7")
 
@@ -237,7 +237,7 @@ async def test_every_way_out_asks_first(work, way_out):
         assert isinstance(app.app.screen, Menu)
         assert "discard" in await app.screen()
         await app.enter("cancel")
-        assert (app.desk.unsaved, app.frame.mdp.size) == (True, 11)
+        assert (app.controller.unsaved, app.frame.mdp.size) == (True, 11)
         await app.press("enter")
         await app.enter("discard")
         assert app.frame.scenario.title.startswith("Cliff")
@@ -248,7 +248,7 @@ async def test_a_policy_of_ones_own_is_saved_beside_the_files():
     async with opened(written(MINE.replace("policies.mine", "policies.yours"))) as app:
         await own_policy(app)
         await press_save(app)
-        assert not app.desk.unsaved
+        assert not app.controller.unsaved
         await app.press("P")
         await app.enter("uniform")
         await press_save(app)

@@ -4,7 +4,7 @@ import pytest
 
 from bellman_tui.model.build import unround
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.numbers import parse_number, rational
+from bellman_tui.model.numerals import parse_number, rational
 
 
 @pytest.mark.parametrize(

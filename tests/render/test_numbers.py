@@ -4,9 +4,9 @@ import pytest
 
 from bellman_tui.model.numbers import summed
 from bellman_tui.render import numbers
-from bellman_tui.render.canvas import Canvas
+from bellman_tui.render.canvas.canvas import Canvas
+from bellman_tui.render.canvas.text import shorten, text_width
 from bellman_tui.render.numbers import Numbers
-from bellman_tui.render.text import shorten, size
 
 
 @pytest.mark.parametrize(
@@ -50,4 +50,4 @@ def test_wide_characters_are_never_halved():
     canvas.put(0, 0, "机器学习")
     canvas.put(1, 0, "x")
     assert str(canvas) == " x器"
-    assert all(size(shorten("人工智能工作", room)) <= room for room in range(14))
+    assert all(text_width(shorten("人工智能工作", room)) <= room for room in range(14))

@@ -10,7 +10,7 @@ import pytest
 import bellman_tui as bt
 from bellman_tui.teach.questions import mark
 from bellman_tui.teach.typed import arithmetic
-from bellman_tui.workbench.bench import Bench
+from bellman_tui.workbench.workbench import Workbench
 
 GRID = """
 gamma = 0.9
@@ -67,7 +67,7 @@ def prized(model):
     return dict.fromkeys(model, 0) | {s: x for s, x in (PRIZES | {"win": 10}).items() if s in model}
 
 
-SLIPS = {
+MISTAKES = {
     "stopped-early": lambda m: (naive.sweeps(m(), 0.9, 3), []),
     "sweep-order": lambda m: (naive.sweeps(m(), 0.9, 3, in_place=True), ["--sweeps", 3]),
     "other-gamma": lambda m: (naive.sweeps(m(), 0.8, 300), []),
@@ -103,9 +103,9 @@ def check(cli, values, *options, scenario="./m"):
     return json.loads(cli("check", scenario, "v.csv", "--json", *options).stdout)
 
 
-@pytest.mark.parametrize("cause", SLIPS)
+@pytest.mark.parametrize("cause", MISTAKES)
 def test_each_cause_is_found(cli, world, cause):
-    values, options = SLIPS[cause](world)
+    values, options = MISTAKES[cause](world)
     found = check(cli, values, *options)
     assert (found["correct"], found["causes"]) == (False, [cause])
     assert (
@@ -338,8 +338,8 @@ def test_our_own_answer_to_a_large_model_is_correct(cli):
 
 
 def test_q_has_no_average_over_actions():
-    bench = Bench(bt.load("corner-goal"))
-    right, sentence = mark(bench, "1", "q", "r2c3", "right")
+    workbench = Workbench(bt.load("corner-goal"))
+    right, sentence = mark(workbench, "1", "q", "r2c3", "right")
     assert not right
     assert "Q has no max or average" in sentence
     assert "policy's average" not in sentence

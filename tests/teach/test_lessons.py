@@ -33,10 +33,10 @@ async def test_a_lesson_plays_through(lesson):
         await app.enter(lesson.title)
         for step in lesson.steps:
             for phase in range(2):
-                assert len(app.desk.guide.panel(76).canvas.glyphs) <= 3
-                assert not app.desk.fault
-                assert "bad" not in [ink for _, ink in app.desk.guide.words], app.text
-                arithmetic.check_screen(app.text, app.bench.display.digits)
+                assert len(app.controller.guide.panel(76).canvas.glyphs) <= 3
+                assert not app.controller.fault
+                assert "bad" not in [ink for _, ink in app.controller.guide.words], app.text
+                arithmetic.check_screen(app.text, app.workbench.display.digits)
                 if not phase:
                     await (app.enter(next(answers)) if step.ask else app.press(*step.press))
             await app.press("enter")
@@ -96,10 +96,10 @@ async def test_drills_hide_ask_and_reveal(name):
             assert not re.search(r"at most|\d+ outcomes", app.text.split("Equation")[-1])
             answer = {
                 "next": f"{max(q.values()):.3f}",
-                "q": f"{q[app.frame.mdp.action_name(app.bench.pair)]:.3f}",
+                "q": f"{q[app.frame.mdp.action_name(app.workbench.pair)]:.3f}",
                 "best": max(q, key=q.get),
                 "return": "+".join(
-                    f"({r})*{gamma}^{t}" for t, r in enumerate(app.bench.display.rewards)
+                    f"({r})*{gamma}^{t}" for t, r in enumerate(app.workbench.display.rewards)
                 ),
             }[kind]
             await app.enter(answer)

@@ -100,7 +100,7 @@ async def test_play_runs_policy_iteration_to_its_end():
     ) as app:
         assert "The loop r0c0, r1c0, r2c0 loses for ever" in app.text
         await app.press(*"+++++p")
-        await app.until(lambda: not app.desk.playing)
+        await app.until(lambda: not app.controller.playing)
         assert "it is optimal" in app.text
         assert app.value("r2c0") == pytest.approx(0.705, abs=5e-4)
 
@@ -186,7 +186,7 @@ async def test_edit_undo_save_and_quit():
             0.5,
         )
         await app.press("b")
-        assert (app.frame.mdp.size, app.desk.unsaved) == (11, False)
+        assert (app.frame.mdp.size, app.controller.unsaved) == (11, False)
         await app.press("B", "q")
         assert isinstance(app.app.screen, Menu)
         await app.enter("save", "")
@@ -204,7 +204,7 @@ async def test_a_file_edited_elsewhere_reloads_unless_broken():
         await app.until(lambda: app.frame.mdp.size == 3)
         assert (app.selected, app.value("a")) == ("a", 1)
         Path("m.csv").write_text("s,s',p,r\na,b,0.5,5\n")
-        await app.until(lambda: app.desk.fault or isinstance(app.app.screen, Page))
+        await app.until(lambda: app.controller.fault or isinstance(app.app.screen, Page))
         assert "sum to 0.5" in await app.screen()
         assert app.frame.mdp.size == 3
 
@@ -259,7 +259,7 @@ async def test_keys_answer_during_slow_work_and_escape_cancels_it():
             stopped.set()
 
     async with opened(patience=0.01) as app:
-        app.desk.do(endless)
+        app.controller.do(endless)
         await app.press("down")
         assert app.selected == "r1c2"
         await app.until(lambda: "Thinking… 50%" in app.text)
@@ -276,11 +276,11 @@ async def test_keys_that_wait_behind_a_change_of_method():
         return configure(frame, method="sweeps")
 
     async with opened("student-chain", method="td", patience=0.01) as app:
-        app.desk.do(slowly)
+        app.controller.do(slowly)
         await app.press("space", "u")
         await app.enter("Pub")
         go_on.set()
-        await app.until(lambda: app.desk.fault)
+        await app.until(lambda: app.controller.fault)
         assert (app.frame.sweep, "changed meanwhile" in app.text) == (1, True)
 
 

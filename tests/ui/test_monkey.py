@@ -12,7 +12,7 @@ from textual import events
 from textual.geometry import Size
 
 from bellman_tui.formats.load import bundled_names, load
-from bellman_tui.render import alphabet
+from bellman_tui.render.canvas import alphabet
 from bellman_tui.ui.board import Board
 from bellman_tui.ui.dialogs import Dialog, Menu, Prompt
 from bellman_tui.ui.keys import KEYS
@@ -83,8 +83,8 @@ async def test_monkey(name):
             assert {cell_len("".join(row)) for row in picture.glyphs} == {picture.width}
             if picture.width >= 80 and "z zooms" not in app.text and not alphabet.ascii_only:
                 print(app.text)  # shown if a check fails
-                sums += arithmetic.check_screen(app.text, min(app.bench.display.digits, 12))
+                sums += arithmetic.check_screen(app.text, min(app.workbench.display.digits, 12))
                 assert re.search("(?=.*sweep)(?=.*γ)(?=.*(expectation|optimality))", app.text)
         assert sums or alphabet.ascii_only
-        app.desk.stop()
-        app.desk.studies.cancel()
+        app.controller.stop()
+        app.controller.results.cancel()

@@ -6,7 +6,7 @@ import pytest
 from driving import opened, running
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from bellman_tui.render import alphabet
+from bellman_tui.render.canvas import alphabet
 
 NARROW, WIDE = (80, 24), (140, 40)
 SCREENS = {
@@ -58,7 +58,7 @@ async def test_screen(name, text):
     async with opened(scenario, size) as app:
         await app.press(*keys.split())
         screen = await app.screen()
-        arithmetic.check_screen(app.text, app.bench.display.digits)
+        arithmetic.check_screen(app.text, app.workbench.display.digits)
         assert "z zooms" not in screen
         assert screen == text
 

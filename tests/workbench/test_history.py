@@ -9,9 +9,9 @@ import pytest
 from bellman_tui.api import prepared
 from bellman_tui.render.scene import Scene
 from bellman_tui.workbench import iterating, setting_up, sweeping
-from bellman_tui.workbench.bench import Bench
 from bellman_tui.workbench.frame import carry_out
 from bellman_tui.workbench.history import History
+from bellman_tui.workbench.workbench import Workbench
 
 
 def test_corner_goal_takes_seven_sweeps():
@@ -51,51 +51,51 @@ def test_every_frame_can_be_reached_within_the_budget():
 
 @pytest.mark.parametrize("method", ["td", "sarsa", "dqn"])
 def test_replay_repeats_the_same_experience(method):
-    bench = Bench(prepared("exits-4x3", method=method))
-    bench.history, tables = History(bench.frame, budget=0), []
+    workbench = Workbench(prepared("exits-4x3", method=method))
+    workbench.history, tables = History(workbench.frame, budget=0), []
     for _ in range(12):
-        bench.do(bench.method.stride)
-        tables.append(bench.frame.v.tolist())
-    assert [bench.history.frame_at(i).v.tolist() for i in range(1, 13)] == tables
+        workbench.do(workbench.method.stride)
+        tables.append(workbench.frame.v.tolist())
+    assert [workbench.history.frame_at(i).v.tolist() for i in range(1, 13)] == tables
     assert tables[0] != tables[-1]
 
 
 def test_a_new_command_drops_the_old_future():
-    bench = Bench(prepared("forest"))
+    workbench = Workbench(prepared("forest"))
     for command in sweeping.sweep, sweeping.sweep, setting_up.reset:
-        bench.do(command)
-    bench.back()()
-    assert bench.frame.v == pytest.approx([0.81, 3.24, 7.24])
-    bench.back()()
-    bench.do(partial(setting_up.configure, gamma=0))
-    assert not bench.history.can_go_forward
-    assert bench.frame.v.tolist() == [0, 1, 4]
+        workbench.do(command)
+    workbench.back()()
+    assert workbench.frame.v == pytest.approx([0.81, 3.24, 7.24])
+    workbench.back()()
+    workbench.do(partial(setting_up.configure, gamma=0))
+    assert not workbench.history.can_go_forward
+    assert workbench.frame.v.tolist() == [0, 1, 4]
 
 
 @pytest.mark.parametrize("order", ["synchronous", "in-place"])
 @pytest.mark.parametrize("extra", [0, 9])
 def test_the_writer_of_a_value_shows_that_value(order, extra):
     for state in range(1, 15):
-        bench = Bench(prepared("sutton-4x4", order=order))
+        workbench = Workbench(prepared("sutton-4x4", order=order))
         for command in [sweeping.sweep] * 3 + [sweeping.next_state] * extra:
-            bench.do(command)
-        bench.select(state)
-        value = bench.frame.v[state]
-        bench.to_writer()()
-        assert (bench.state, bench.tree().root.value) == (state, pytest.approx(value))
+            workbench.do(command)
+        workbench.select(state)
+        value = workbench.frame.v[state]
+        workbench.to_writer()()
+        assert (workbench.state, workbench.tree().root.value) == (state, pytest.approx(value))
 
 
 def test_fractions_follow_every_command():
     model = naive.random_model(3)
-    bench = Bench(prepared(naive.scenario(model, "2/3"), policy="uniform"))
-    bench.display.exact = True
+    workbench = Workbench(prepared(naive.scenario(model, "2/3"), policy="uniform"))
+    workbench.display.exact = True
     for command in sweeping.sweep, partial(setting_up.configure, gamma="1/7"), sweeping.sweep:
-        bench.do(command)
+        workbench.do(command)
     first = naive.sweeps(
         model, Fraction(2, 3), 1, naive.uniform(model), start=dict.fromkeys(model, 0)
     )
     expected = naive.sweeps(model, Fraction(1, 7), 1, naive.uniform(model), start=first)
-    assert Scene(bench).frame.v.tolist() == list(expected.values())
+    assert Scene(workbench).frame.v.tolist() == list(expected.values())
 
 
 def test_infinite_values_restart_when_gamma_falls():

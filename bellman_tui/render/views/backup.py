@@ -1,7 +1,7 @@
 """The backup view: the diagram and the equation."""
 
-from bellman_tui.render.diagram import diagram_panel
-from bellman_tui.render.equation import equation_panel
+from bellman_tui.render.backup.diagram import diagram_panel
+from bellman_tui.render.backup.equation import equation_panel
 from bellman_tui.render.scene import Scene
 from bellman_tui.workbench import cursor
 
@@ -10,7 +10,7 @@ __all__ = ["arrow", "diagram_panel", "equation_panel", "scroll"]
 
 def arrow(scene: Scene, right: int, down: int) -> None:
     move = cursor.in_diagram if scene.display.pane == 1 else cursor.in_equation
-    scene.bench.cursor = move(scene.tree, right, down)
+    scene.workbench.cursor = move(scene.tree, right, down)
 
 
 def scroll(scene: Scene, right: int, down: int) -> None:
@@ -19,4 +19,4 @@ def scroll(scene: Scene, right: int, down: int) -> None:
 
 
 def next_row(scene: Scene, down: int) -> None:
-    scene.bench.select(min(max(scene.state + down, 0), scene.mdp.size - 1))
+    scene.workbench.select(min(max(scene.state + down, 0), scene.mdp.size - 1))

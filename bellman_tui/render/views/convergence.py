@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.engine.truth import truth
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.names import counted
-from bellman_tui.render.canvas import Canvas
-from bellman_tui.render.chart import Series, chart
+from bellman_tui.render.canvas.canvas import Canvas
+from bellman_tui.render.canvas.chart import Series, chart
+from bellman_tui.render.canvas.text import Line, aligned, bar, line_width, shorten, text_width
 from bellman_tui.render.numbers import rough
 from bellman_tui.render.scene import Panel, Scene, busy, prose
-from bellman_tui.render.text import Line, aligned, bar, shorten, size, width
 from bellman_tui.render.views.backup import scroll
+from bellman_tui.solver.truth import truth
 from bellman_tui.workbench.convergence import (
     EVERY_STATE_UP_TO,
     Trace,
@@ -26,14 +26,14 @@ from bellman_tui.workbench.jobs import Pending
 
 def _trace(scene: Scene) -> Trace:
     """It reaches the present sweep, and has the selected state's values."""
-    frame = scene.bench.frame
+    frame = scene.workbench.frame
     if frame.learning:
         raise InputError("this view is of exact sweeps; view 5 has this method's curves")
     state = None if scene.mdp.size <= EVERY_STATE_UP_TO else scene.state
     question = frame.backup, frame.origin[1], scene.settings.order, scene.settings.theta, state
-    found, done = scene.studies.get(trace, *question, 1), frame.sweep - frame.origin[0]
+    found, done = scene.results.get(trace, *question, 1), frame.sweep - frame.origin[0]
     if done >= len(found.error):
-        return scene.studies.get(trace, *question, 2 ** done.bit_length())
+        return scene.results.get(trace, *question, 2 ** done.bit_length())
     return found
 
 
@@ -45,15 +45,15 @@ class _Cost(NamedTuple):
 
 def _costs(scene: Scene) -> Iterator[_Cost]:
     """Raises Pending part of the way."""
-    frame, settings, start = scene.bench.frame, scene.settings, scene.bench.frame.origin[1]
+    frame, settings, start = scene.workbench.frame, scene.settings, scene.workbench.frame.origin[1]
     for order in "synchronous", "in-place":
         if order == settings.order:
             sweeps = _trace(scene).sweeps_needed
         else:
-            sweeps = scene.studies.get(sweeps_needed, frame.backup, start, order, settings.theta)
+            sweeps = scene.results.get(sweeps_needed, frame.backup, start, order, settings.theta)
         backups, how = sweeps and sweeps * len(scene.mdp.live), counted(sweeps or 0, "sweep")
         yield _Cost(order.replace("-", " "), backups, (f"in {how}", how, ""))
-    cost = scene.studies.get(policy_iteration_cost, scene.scenario, settings, frame.policy, start)
+    cost = scene.results.get(policy_iteration_cost, scene.scenario, settings, frame.policy, start)
     rounds, goal = counted(cost.rounds, "round"), "to V*" if frame.backup.policy else ""
     solves = f", {counted(cost.solves, 'solve')}" if cost.solves else ""
     # A solve is work that is not among the backups, so the short forms keep a mark of it.
@@ -62,7 +62,7 @@ def _costs(scene: Scene) -> Iterator[_Cost]:
     yield _Cost(name, cost.backups, (f"in {rounds}{solves}", brief, "+" if cost.solves else ""))
 
 
-def _cost_table(costs: list[_Cost], room: int) -> list[Line]:
+def _cost_table(costs: list[_Cost], width: int) -> list[Line]:
     for brevity in range(3):
         rows = [
             [(name, ""), ("too many", "bold"), ("", "")]
@@ -71,7 +71,7 @@ def _cost_table(costs: list[_Cost], room: int) -> list[Line]:
             for name, backups, spent in costs
         ]
         table = aligned(rows, "<><", 1)
-        if (spare := room - max(map(width, table), default=0) - 1) >= -1:
+        if (spare := width - max(map(line_width, table), default=0) - 1) >= -1:
             break
     most = max([1, *(cost.backups or 0 for cost in costs)])
     for i, (line, cost) in enumerate(zip(table, costs, strict=True)):
@@ -80,15 +80,17 @@ def _cost_table(costs: list[_Cost], room: int) -> list[Line]:
     return table
 
 
-def facts_panel(scene: Scene, room: int, height: int) -> Panel:
-    frame, title = scene.bench.frame, [("Convergence", "")]
+def facts_panel(scene: Scene, width: int, height: int) -> Panel:
+    frame, title = scene.workbench.frame, [("Convergence", "")]
     mine, first = _trace(scene), frame.origin[0]
-    if not np.isfinite(scene.studies.get(truth, frame.backup).values).all():
+    if not np.isfinite(scene.results.get(truth, frame.backup).values).all():
         text = "Some true values are not numbers, so no sweeps can converge to them. Lower γ."
-        return Panel.saying(title, [[(text, "")]], room)
+        return Panel.saying(title, [[(text, "")]], width)
 
-    def fitting(ink: str, *ways: str) -> list[Line]:
-        return prose([[(next((way for way in ways if size(way) <= room), ways[-1]), ink)]], room)
+    def fitting(style: str, *ways: str) -> list[Line]:
+        return prose(
+            [[(next((way for way in ways if text_width(way) <= width), ways[-1]), style)]], width
+        )
 
     k = frame.sweep - first
     now = f"error {rough(mine.error[k])}" + (f", Δ {rough(mine.delta[k])}" if k else "")
@@ -107,12 +109,12 @@ def facts_panel(scene: Scene, room: int, height: int) -> Panel:
     try:
         costs.extend(_costs(scene))
     except Pending as progress:
-        waiting = prose([busy(str(progress))], room)
-    return Panel(title, Canvas.of([*lines, *_cost_table(costs, room), *waiting]))
+        waiting = prose([busy(str(progress))], width)
+    return Panel(title, Canvas.of([*lines, *_cost_table(costs, width), *waiting]))
 
 
-def plot_panel(scene: Scene, room: int, height: int) -> Panel:
-    frame, found = scene.bench.frame, _trace(scene)
+def plot_panel(scene: Scene, width: int, height: int) -> Panel:
+    frame, found = scene.workbench.frame, _trace(scene)
     sweeps = frame.origin[0] + np.arange(len(found.error))
     series = (
         [Series("γ bound", "gamma", sweeps, found.bound, "b")] if found.bound is not None else []
@@ -121,15 +123,15 @@ def plot_panel(scene: Scene, room: int, height: int) -> Panel:
         Series("true error", "v", sweeps, found.error, "e"),
         Series("change Δ", "p", sweeps, found.delta, "d"),
     ]
-    canvas, left = Canvas(room, height), room * 5 // 8 if room >= 60 else room
+    canvas, left = Canvas(width, height), width * 5 // 8 if width >= 60 else width
     canvas.paste(
         chart(series, left - 1, height, log=True, at=frame.sweep, unit="sweep (log scale ↑)"), 0, 0
     )
-    if left < room:
+    if left < width:
         column = found.values[:, scene.state if found.values.shape[1] > 1 else 0]
         value = Series(f"V({shorten(scene.name, 16)})", "v", sweeps, column)
         canvas.paste(
-            chart([value], room - left - 1, height, at=frame.sweep, unit="sweep"), left + 1, 0
+            chart([value], width - left - 1, height, at=frame.sweep, unit="sweep"), left + 1, 0
         )
     return Panel([("Sweep by sweep", "")], canvas, [("┆ is now; ← → in this pane scrub", "dim")])
 
@@ -138,4 +140,4 @@ def arrow(scene: Scene, right: int, down: int) -> str | None:
     if not right:
         scroll(scene, 0, down)
         return None
-    return "b" if right < 0 else "B" if scene.bench.history.can_go_forward else "space"
+    return "b" if right < 0 else "B" if scene.workbench.history.can_go_forward else "space"

@@ -2,42 +2,42 @@
 
 import numpy as np
 
-from bellman_tui.engine.learning.learner import Learner
-from bellman_tui.engine.learning.returns import Sampler
+from bellman_tui.algorithms.learner import Learner
+from bellman_tui.algorithms.returns import Sampler
 from bellman_tui.model.names import counted
-from bellman_tui.render.canvas import Canvas
-from bellman_tui.render.chart import Series, chart, histogram
-from bellman_tui.render.diagram import diagram_panel
-from bellman_tui.render.formula import coloured
+from bellman_tui.render.backup.diagram import diagram_panel
+from bellman_tui.render.backup.formula import coloured
+from bellman_tui.render.canvas.canvas import Canvas
+from bellman_tui.render.canvas.chart import Series, chart, histogram
+from bellman_tui.render.canvas.text import Line, first_that_fits, joined, line_width
 from bellman_tui.render.numbers import rough, subscript
-from bellman_tui.render.return_table import return_panel
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, first_that_fits, joined, width
+from bellman_tui.render.views.return_table import return_panel
 
 
 def _sampler(scene: Scene) -> Sampler | None:
-    sampler = scene.bench.frame.sampler
+    sampler = scene.workbench.frame.sampler
     return sampler if sampler and sampler.start == scene.state else None
 
 
-def upper_panel(scene: Scene, room: int, height: int) -> Panel:
-    frame = scene.bench.frame
+def upper_panel(scene: Scene, width: int, height: int) -> Panel:
+    frame = scene.workbench.frame
     if frame.learner:
-        return diagram_panel(scene, room, height)
+        return diagram_panel(scene, width, height)
     if frame.weights is not None:
         weights = [
             [(f"w{subscript(i)}={scene.numbers.value(w)}", "")]
             for i, w in enumerate(frame.weights[-1], 1)
         ]
         rule = map(coloured, ["w ← w + α · mean[ gap · features ]", "gap = backup − V(s)"])
-        return Panel.saying([("Weights", "")], [*rule, [], joined(weights, "  ")], room)
-    return _histogram_panel(scene, room, height)
+        return Panel.saying([("Weights", "")], [*rule, [], joined(weights, "  ")], width)
+    return _histogram_panel(scene, width, height)
 
 
-def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
+def _histogram_panel(scene: Scene, width: int, height: int) -> Panel:
     whose = ("",) if scene.frame.backup.policy else (" under π*", ", π*")
     titles = [[(f"Returns from {scene.name}", ""), (each, "dim")] for each in whose]
-    title = first_that_fits(titles, room - 2)
+    title = first_that_fits(titles, width - 2)
     sampler = _sampler(scene)
     value = scene.numbers.value
     if not sampler or not sampler.returns:
@@ -46,7 +46,7 @@ def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
             f"A value is the mean return of episodes that follow {policy}. n makes "
             "a move, space finishes an episode, and c runs hundreds."
         )
-        return Panel.saying(title, [[(text, "dim")]], room)
+        return Panel.saying(title, [[(text, "dim")]], width)
     true, error = float(sampler.table[sampler.start]), sampler.standard_error
     line: Line = [
         (
@@ -55,17 +55,19 @@ def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
         )
     ]
     truly: Line = [("true V ", "dim"), (value(true), "v bold")]
-    lines = [[*line, ("  ", ""), *truly]] if width(line + truly) + 2 <= room else [line, truly]
+    lines = (
+        [[*line, ("  ", ""), *truly]] if line_width(line + truly) + 2 <= width else [line, truly]
+    )
     if cut := sum(episode.cut for episode in sampler.episodes):
         lines.append(
             [(f"{cut:,} cut at {scene.settings.max_moves} moves; V stands for their rest.", "dim")]
         )
-    lines = prose(lines, room)
-    canvas = Canvas(room, max(height, len(lines)))
+    lines = prose(lines, width)
+    canvas = Canvas(width, max(height, len(lines)))
     canvas.paste(Canvas.of(lines), 0, 0)
     if np.isfinite([sampler.mean, true]).all() and height - len(lines) >= 4:
         bars = histogram(
-            np.array(sampler.returns), sampler.mean, error or 0, true, room, height - len(lines)
+            np.array(sampler.returns), sampler.mean, error or 0, true, width, height - len(lines)
         )
         canvas.paste(bars, 0, len(lines))
     return Panel(
@@ -73,28 +75,28 @@ def _histogram_panel(scene: Scene, room: int, height: int) -> Panel:
     )
 
 
-def lower_panel(scene: Scene, room: int, height: int) -> Panel:
-    frame, sampler, mdp = scene.bench.frame, _sampler(scene), scene.mdp
+def lower_panel(scene: Scene, width: int, height: int) -> Panel:
+    frame, sampler, mdp = scene.workbench.frame, _sampler(scene), scene.mdp
     if typed := scene.display.rewards:
         return return_panel(
-            scene, "Return of your rewards", [""] * len(typed), list(typed), None, room, height
+            scene, "Return of your rewards", [""] * len(typed), list(typed), None, width, height
         )
     if frame.learner:
-        return _curves_panel(frame.learner, room, height)
+        return _curves_panel(frame.learner, width, height)
     if frame.weights is not None:
         sweeps = frame.sweep + np.arange(1 - len(frame.weights), 1)
-        inks = ("p", "pi", "q", "v", "r", "gamma", "good", "accent")
+        styles = ("p", "pi", "q", "v", "r", "gamma", "good", "accent")
         series = [
-            Series(f"w{subscript(i + 1)}", inks[i % 8], sweeps, w, f"{i + 1}")
+            Series(f"w{subscript(i + 1)}", styles[i % 8], sweeps, w, f"{i + 1}")
             for i, w in enumerate(frame.weights.T[:9])
         ]
-        return Panel([("Each weight, by sweep", "")], chart(series, room, height, unit="sweep"))
+        return Panel([("Each weight, by sweep", "")], chart(series, width, height, unit="sweep"))
     if not sampler:
         lines = [
             coloured("G = r₁ + γ r₂ + γ² r₃ + …"),
             [("R lets you type rewards of your own.", "dim")],
         ]
-        return Panel.saying([("Return", "")], lines, room)
+        return Panel.saying([("Return", "")], lines, width)
     names = [
         f"{mdp.states[mdp.pair_state[move.pair]]}, {mdp.action_name(move.pair)}"
         for move in sampler.path
@@ -103,25 +105,25 @@ def lower_panel(scene: Scene, room: int, height: int) -> Panel:
     number = len(sampler.episodes) + (not sampler.over)
     title = f"Return of episode {number:,}{'' if sampler.over else ' so far'}"
     rewards = [move.reward for move in sampler.path]
-    return return_panel(scene, title, names, rewards, tail, room, height, sampler.over)
+    return return_panel(scene, title, names, rewards, tail, width, height, sampler.over)
 
 
-def _curves_panel(learner: Learner, room: int, height: int) -> Panel:
+def _curves_panel(learner: Learner, width: int, height: int) -> Panel:
     title = [("Learning curves", "")]
     if not learner.errors:
-        return Panel.saying(title, [[("Finish an episode (space) or hundreds (c).", "dim")]], room)
+        return Panel.saying(title, [[("Finish an episode (space) or hundreds (c).", "dim")]], width)
     counts, errors = np.array(learner.errors).T
     goal = "V*" if learner.kind == "q" else "Vπ"
     distance = Series(f"{rough(errors[-1])} from {goal} (RMS)", "v", counts, errors)
     played = [(n, each.reward) for n, each in enumerate(learner.episodes, 1) if each.from_start]
-    canvas, half = Canvas(room, height), room // 2
+    canvas, half = Canvas(width, height), width // 2
     canvas.paste(chart([distance], half - 1, height, log=True, unit="episode"), 0, 0)
     if played:
         group = -(-len(played) // (2 * half))
         means = np.array(played[len(played) % group :]).reshape(-1, group, 2).mean(axis=1)
         label = "episode reward" if group == 1 else f"reward, mean of {group}"
         reward = Series(label, "r", means[:, 0].round(), means[:, 1])
-        canvas.paste(chart([reward], room - half - 1, height, unit="episode"), half + 1, 0)
+        canvas.paste(chart([reward], width - half - 1, height, unit="episode"), half + 1, 0)
     note = f"{counted(learner.moves, 'move')}" + (
         "; rewards from the start state" if len(played) < len(learner.episodes) else ""
     )

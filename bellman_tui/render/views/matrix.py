@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator
 
-from bellman_tui.engine.backup import Estimate
+from bellman_tui.algorithms.backup import Estimate
 from bellman_tui.explain.matrix import Row, System, direct_solution
 from bellman_tui.model.numbers import Number, distance, summed
 from bellman_tui.render import numbers as formats
-from bellman_tui.render.canvas import Box, Canvas
-from bellman_tui.render.formula import coloured
-from bellman_tui.render.numbers import read, rough
-from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import (
+from bellman_tui.render.backup.arithmetic import Working, product, shown, total
+from bellman_tui.render.backup.formula import coloured
+from bellman_tui.render.canvas.canvas import Box, Canvas
+from bellman_tui.render.canvas.text import (
     Line,
     aligned,
     first_that_fits,
+    line_width,
     shorten,
     some_of,
     truncate,
-    width,
     window,
 )
+from bellman_tui.render.numbers import read, rough
+from bellman_tui.render.scene import Panel, Scene, prose
 from bellman_tui.render.views.backup import next_row
-from bellman_tui.render.working import Working, product, shown, total
 
 
 def _system(scene: Scene) -> System:
@@ -33,22 +33,22 @@ def _system(scene: Scene) -> System:
 def _selected(scene: Scene, system: System) -> int:
     if system.kind == "v":
         return scene.state
-    pair = scene.bench.pair
+    pair = scene.workbench.pair
     return min(int(scene.mdp.first_pair[scene.state]), system.size - 1) if pair is None else pair
 
 
 def _direct(scene: Scene, system: System) -> Estimate | None:
-    return scene.studies.get(direct_solution, system) if scene.display.direct else None
+    return scene.results.get(direct_solution, system) if scene.display.direct else None
 
 
-def _solved(scene: Scene, direct: Estimate, index: int, room: int | None = None) -> str:
-    return scene.numbers.value(direct.table[index], room)
+def _solved(scene: Scene, direct: Estimate, index: int, width: int | None = None) -> str:
+    return scene.numbers.value(direct.table[index], width)
 
 
-def solution_panel(scene: Scene, room: int, height: int) -> Panel:
+def solution_panel(scene: Scene, width: int, height: int) -> Panel:
     system, letter = _system(scene), "Q" if scene.display.show_q else "V"
     rule = f"{letter} = R + γ P {letter}, so {letter} = (I − γP)⁻¹ R"
-    lines = [first_that_fits([coloured(rule), coloured(f"{letter} = (I − γP)⁻¹ R")], room)]
+    lines = [first_that_fits([coloured(rule), coloured(f"{letter} = (I − γP)⁻¹ R")], width)]
     if (direct := _direct(scene, system)) is None:
         lines.append([("Press ", ""), ("=", "accent bold"), (" to solve it.", "")])
     else:
@@ -58,14 +58,14 @@ def solution_panel(scene: Scene, room: int, height: int) -> Panel:
         lines.append([(f"{letter}({system.name(at)}) = ", ""), solved])
         lines.append([(f"The sweeps are up to {rough(distance(now, direct.table))} away.", "")])
     for brief in False, True:
-        notes = [[(short if brief else full, ink)] for full, short, ink in _caveats(scene)]
-        if len(prose(lines + notes, room)) <= height:
+        notes = [[(short if brief else full, style)] for full, short, style in _caveats(scene)]
+        if len(prose(lines + notes, width)) <= height:
             break
-    return Panel.saying([("Direct solution", "")], lines + notes, room)
+    return Panel.saying([("Direct solution", "")], lines + notes, width)
 
 
 def _caveats(scene: Scene) -> Iterator[tuple[str, str, str]]:
-    """Each in full and in brief, with its ink."""
+    """Each in full and in brief, with its style."""
     if not scene.frame.backup.policy:
         yield (
             "Max is not linear, so no one P fits: this P is of the policy that is greedy now, "
@@ -88,22 +88,22 @@ def _caveats(scene: Scene) -> Iterator[tuple[str, str, str]]:
         )
 
 
-def matrix_panel(scene: Scene, room: int, height: int) -> Panel:
+def matrix_panel(scene: Scene, width: int, height: int) -> Panel:
     system = _system(scene)
     at, heading = _selected(scene, system), 0 if scene.display.equations else 2
     rows = window(system.size, max(height - heading, 1), at)
-    direct = scene.studies.peek(direct_solution, system) if scene.display.direct else None
+    direct = scene.results.peek(direct_solution, system) if scene.display.direct else None
     if scene.display.equations:
-        lines = [_equation(scene, system, i, direct, room - 1) for i in rows]
+        lines = [_equation(scene, system, i, direct, width - 1) for i in rows]
         note = ""
     else:
-        lines, note = _matrix(scene, system, rows, at, direct, room - 1)
+        lines, note = _matrix(scene, system, rows, at, direct, width - 1)
     marks = [""] * heading + ["▸" if i == at else "" for i in rows]
     canvas = Canvas.of(
-        [[(mark or " ", "accent"), *line] for mark, line in zip(marks, lines, strict=True)], room
+        [[(mark or " ", "accent"), *line] for mark, line in zip(marks, lines, strict=True)], width
     )
     for y, i in enumerate(rows, heading):
-        canvas.mark(Box(0, y, room, 1), ("state", system.state(i)))
+        canvas.mark(Box(0, y, width, 1), ("state", system.state(i)))
         if i == at:
             canvas.paint(Box(0, y, canvas.width, 1), "cursor")
     note = "; ".join(filter(None, [some_of(rows, system.size, "row"), note]))
@@ -111,7 +111,9 @@ def matrix_panel(scene: Scene, room: int, height: int) -> Panel:
     return Panel([(f"{title} of {system.kind.upper()}", "")], canvas, [(note, "dim")])
 
 
-def _equation(scene: Scene, system: System, index: int, direct: Estimate | None, room: int) -> Line:
+def _equation(
+    scene: Scene, system: System, index: int, direct: Estimate | None, width: int
+) -> Line:
     row, given, letter = system.row(index), scene.numbers.given, system.kind.upper()
 
     def unknown(i: int) -> Working:
@@ -119,7 +121,7 @@ def _equation(scene: Scene, system: System, index: int, direct: Estimate | None,
 
     answer: Line = [] if direct is None else [(f"  → {_solved(scene, direct, index, 20)}", "good")]
     entries = row.largest_first()
-    for kept in range(min(len(entries), room // 8), -1, -1):
+    for kept in range(min(len(entries), width // 8), -1, -1):
         parts = [product(shown(given(p), "p"), unknown(i)) for i, p in sorted(entries[:kept])]
         if rest := entries[kept:]:
             parts.append(
@@ -129,9 +131,9 @@ def _equation(scene: Scene, system: System, index: int, direct: Estimate | None,
         if parts:
             right.append(product(shown(formats.gamma(system.backup.gamma), "gamma"), total(parts)))
         line = [*unknown(index).line, (" = ", ""), *total(right).line, *answer]
-        if width(line) <= room:
+        if line_width(line) <= width:
             break
-    return truncate(line, room)
+    return truncate(line, width)
 
 
 def _columns(size: int, count: int, at: int, row: Row, scrolled: int) -> list[int]:
@@ -142,7 +144,7 @@ def _columns(size: int, count: int, at: int, row: Row, scrolled: int) -> list[in
 
 
 def _matrix(
-    scene: Scene, system: System, indices: range, at: int, direct: Estimate | None, room: int
+    scene: Scene, system: System, indices: range, at: int, direct: Estimate | None, width: int
 ) -> tuple[list[Line], str]:
     """R, a window on P under the values that it multiplies, and R + γPV beside the value now."""
     numbers, letter, gamma = scene.numbers, system.kind.upper(), formats.gamma(system.backup.gamma)
@@ -172,13 +174,13 @@ def _matrix(
             ("direct" if direct is not None else "", "good"),
         ],
     ]
-    longest = max(room // 6, 5)
+    longest = max(width // 6, 5)
     for i, row in rows.items():
         left.append([(shorten(system.name(i), longest), "bold"), (numbers.given(row.reward), "r")])
         solved = "" if direct is None else _solved(scene, direct, i, 11)
         right.append([*result(row), (text(value[i]), system.kind), (solved, "good")])
     lefts, rights = aligned(left, "<>", 1), aligned(right, ">", 1)
-    spare = room - width(lefts[0]) - width(rights[0]) - 6
+    spare = width - line_width(lefts[0]) - line_width(rights[0]) - 6
     for count in range(min(system.size, max(spare // 5, 1)), 0, -1):
         columns = _columns(system.size, count, at, rows[at], scene.display.scroll[0] // 4)
         middle = [
@@ -202,7 +204,7 @@ def _matrix(
                 *((numbers.given(p), "p") if p else ("·", "faint") for p in outside),
             ]
             middle = [[*cells, cell] for cells, cell in zip(middle, rest, strict=True)]
-        if width((middles := aligned(middle, ">", 1))[0]) <= spare:
+        if line_width((middles := aligned(middle, ">", 1))[0]) <= spare:
             break
     walls = [(" P ", "   "), (f" {letter} ", "   "), *[(" │ ", " │ ")] * len(rows)]
     lines = [
@@ -226,4 +228,6 @@ def arrow(scene: Scene, right: int, down: int) -> None:
         next_row(scene, down)
     else:
         pair = min(max(_selected(scene, system) + down, 0), system.size - 1)
-        scene.bench.select(system.state(pair), (pair - scene.mdp.pairs(system.state(pair)).start,))
+        scene.workbench.select(
+            system.state(pair), (pair - scene.mdp.pairs(system.state(pair)).start,)
+        )

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from bellman_tui.engine.backup import Backup, Estimate
-from bellman_tui.engine.truth import truth
+from bellman_tui.algorithms.backup import Backup, Estimate
 from bellman_tui.model.numbers import Array, best_place, floats, gaps
-from bellman_tui.render.canvas import Box, Canvas
+from bellman_tui.render.canvas.canvas import Box, Canvas
+from bellman_tui.render.canvas.text import Line, aligned, line_width, shorten, some_of, window
 from bellman_tui.render.numbers import Numbers, read
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.text import Line, aligned, shorten, some_of, width, window
-from bellman_tui.render.value_pane import state_rows
-from bellman_tui.render.values import Values, actions_text
+from bellman_tui.render.values.panel import state_rows
+from bellman_tui.render.values.values import Values, actions_text
 from bellman_tui.render.views.backup import next_row
+from bellman_tui.solver.truth import truth
 from bellman_tui.workbench.discounts import optimum
 
 
@@ -23,11 +23,11 @@ def _gap(numbers: Numbers, better: float, worse: float) -> Line:
     return [(("≈" if rounded else "") + text, "bad" if read(text) else "dim")]
 
 
-def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
-    mdp, frame, pair = scene.mdp, scene.bench.frame, scene.bench.pair
+def why_not_panel(scene: Scene, width: int, height: int) -> Panel:
+    mdp, frame, pair = scene.mdp, scene.workbench.frame, scene.workbench.pair
     title = [(f"Why not this one, in {scene.name}?", "")]
     if pair is None:
-        return Panel.saying(title, [[("A terminal state has no actions.", "dim")]], room)
+        return Panel.saying(title, [[("A terminal state has no actions.", "dim")]], width)
     part = mdp.part([scene.state])
     pairs = mdp.pairs(scene.state)
     numbers = Numbers(scene.display.digits)
@@ -41,13 +41,13 @@ def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
             f"By the values now, {name} earns "
             f"{_gap(numbers, q[best], q[at])[0][0]} less than {rival}."
         )
-    above = prose([[(answer, "accent")]], room)
+    above = prose([[(answer, "accent")]], width)
     listed = window(len(pairs), max(height - len(above) - 1, 1), at)
     rows = [[("", ""), ("action", "dim"), ("π", "pi"), ("Q", "q"), ("gap", "dim"), ("", "")]]
     for i in listed:
         row = [
             ("▸" if i == at else "", "accent"),
-            (shorten(mdp.action_name(pairs[i]), room // 4), ""),
+            (shorten(mdp.action_name(pairs[i]), width // 4), ""),
         ]
         row += [(numbers.given(frame.policy.weights[pairs[i]]), "pi"), (numbers.value(q[i]), "q")]
         rows.append(
@@ -57,23 +57,23 @@ def why_not_panel(scene: Scene, room: int, height: int) -> Panel:
                 ("◀ max" if tied[i] else "", "accent"),
             ]
         )
-    table = aligned(rows, "<<>", 1 + (room > 44))
-    if width(table[0]) > room:
+    table = aligned(rows, "<<>", 1 + (width > 44))
+    if line_width(table[0]) > width:
         table = aligned([[*row[:-1], (row[-1][0][:1], "accent")] for row in rows], "<<>", 1)
-    canvas = Canvas.of([*above, *table], room)
+    canvas = Canvas.of([*above, *table], width)
     for y, i in enumerate(listed, len(above) + 1):
-        canvas.mark(Box(0, y, room, 1), ("term", (i,)))
-    canvas.paint(Box(0, len(above) + 1 + at - listed.start, room, 1), "cursor")
+        canvas.mark(Box(0, y, width, 1), ("term", (i,)))
+    canvas.paint(Box(0, len(above) + 1 + at - listed.start, width, 1), "cursor")
     return Panel(
         title,
         canvas,
-        [(", . pick an action; e takes it" if room > 34 else ", . pick; e takes", "dim")],
+        [(", . pick an action; e takes it" if width > 34 else ", . pick; e takes", "dim")],
     )
 
 
 def _compared(scene: Scene, state: int, numbers: Numbers) -> Line:
     """The Q comparison behind the last improvement of this state."""
-    last, mdp = scene.bench.frame.cycle.last, scene.mdp
+    last, mdp = scene.workbench.frame.cycle.last, scene.mdp
     if not last or state not in last.changed:
         return []
     pairs = mdp.pairs(state)
@@ -86,11 +86,11 @@ def _compared(scene: Scene, state: int, numbers: Numbers) -> Line:
     return [(f"{side(last.before.weights)} → {side(last.after.weights)}", "accent")]
 
 
-def cost_panel(scene: Scene, room: int, height: int) -> Panel:
-    mdp, frame, gamma = scene.mdp, scene.bench.frame, scene.settings.gamma
-    following = Backup(mdp, gamma, frame.policy)
-    found, optimal_found = (scene.studies.get(truth, b) for b in (following, Backup(mdp, gamma)))
-    best, numbers = scene.studies.get(optimum, mdp, gamma), Numbers(scene.display.digits)
+def cost_panel(scene: Scene, width: int, height: int) -> Panel:
+    mdp, frame, gamma = scene.mdp, scene.workbench.frame, scene.settings.gamma
+    following = Backup(frame.problem, frame.policy)
+    found, optimal_found = (scene.results.get(truth, b) for b in (following, Backup(frame.problem)))
+    best, numbers = scene.results.get(optimum, mdp, gamma), Numbers(scene.display.digits)
     # Where the solver cannot part the two values, the policy costs nothing.
     alike = gaps(found.values, best.table) <= 2 * (found.error + optimal_found.error)
     mine = np.where(alike, best.table, found.values)
@@ -101,7 +101,7 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
         ).choices(list(states))
         for backup, estimate in (
             (following, Estimate("v", mine)),
-            (Backup(mdp, gamma), best),
+            (Backup(frame.problem), best),
         )
     )
     improved = bool(frame.cycle.last and len(frame.cycle.last.changed))
@@ -109,15 +109,15 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
     rows = [[(head, "dim") for head in heads]]
     for state in states:
         row = [
-            (("▸" if state == scene.state else "") + shorten(mdp.states[state], room // 7), "bold")
+            (("▸" if state == scene.state else "") + shorten(mdp.states[state], width // 7), "bold")
         ]
-        row += [(actions_text(taken[state], room // 8) if state in taken else "", "pi")]
+        row += [(actions_text(taken[state], width // 8) if state in taken else "", "pi")]
         row += [(numbers.value(values[state]), "v") for values in (mine, best.table)]
         row += _gap(numbers, best.table[state], mine[state])
         if improved:
             row += _compared(scene, state, numbers)
         elif state in optimal:
-            row.append((actions_text(optimal[state], room // 5), ""))
+            row.append((actions_text(optimal[state], width // 5), ""))
         rows.append(row)
     rounds = frame.cycle.rounds
     notes = [
@@ -129,7 +129,7 @@ def cost_panel(scene: Scene, room: int, height: int) -> Panel:
     ]
     notes.append(f"largest cost {numbers.value(gaps(floats(best.table), mine).max())}")
     notes.append(some_of(states, mdp.size, "state") * (not rounds))
-    canvas = state_rows(aligned(rows, "><>>><", 1 + (room > 70)), states, scene.state, room, 1)
+    canvas = state_rows(aligned(rows, "><>>><", 1 + (width > 70)), states, scene.state, width, 1)
     title = [(f"The policy ({frame.policy.name}) against the optimum", "")]
     return Panel(title, canvas, [("; ".join(filter(None, notes)), "dim")])
 

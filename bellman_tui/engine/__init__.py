@@ -1,1 +1,0 @@
-"""The numbers: the backup operator, the methods built on it, and the solver."""

@@ -1,1 +1,0 @@
-"""The true values, quickly and with a bound on the error."""

@@ -1,0 +1,1 @@
+"""One backup: its diagram, its equation and its terms."""

@@ -1,0 +1,1 @@
+"""What everything is drawn with: styled text, cells, colours, wires and charts."""

@@ -1,0 +1,1 @@
+"""Results for outside the app: text, Markdown, LaTeX, HTML and SVG."""

@@ -1,0 +1,1 @@
+"""The value pane: a grid, a graph or a table."""

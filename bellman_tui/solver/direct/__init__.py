@@ -1,0 +1,1 @@
+"""Policy iteration with direct solves: right to rounding, and exact on fractions."""
