@@ -1,5 +1,6 @@
 """Solving and exploring from Python. The command line is built on these too."""
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,76 +12,24 @@ import numpy as np
 from bellman_tui.formats.files import reading
 from bellman_tui.formats.load import load
 from bellman_tui.formats.tables import read_experience, read_policy, read_values
+from bellman_tui.locale import _
 from bellman_tui.model.accuracy import TOLERANCE
 from bellman_tui.model.errors import InputError, printable, unknown, within
-from bellman_tui.model.policy import from_rules, rules_from_array
-from bellman_tui.model.progress import report
+from bellman_tui.model.mdp import MDP
+from bellman_tui.model.numbers import Array
+from bellman_tui.model.policy import Policy, from_rules, rules_from_array
 from bellman_tui.model.scenario import Scenario, starting_values
 from bellman_tui.model.settings import SETTINGS
 from bellman_tui.render.export.solution import Solution
 from bellman_tui.solver.truth import forget
-from bellman_tui.workbench import iterating, sampling, setting_up, sweeping
-from bellman_tui.workbench.frame import Command, Cycle, Frame, carry_out
-from bellman_tui.workbench.history import as_fractions
-from bellman_tui.workbench.methods import METHODS
+from bellman_tui.workbench import setting_up
+from bellman_tui.workbench.methods.method import Method, Request
+from bellman_tui.workbench.methods.table import METHODS, names_of_methods
 from bellman_tui.workbench.unused import unused_settings
 
 __all__ = ["Solution", "explore", "learn", "prepared", "solve"]
 
-LEARNING = [name for name, method in METHODS.items() if method.table]
-
-
-def _is_file(given: object) -> bool:
-    return isinstance(given, Path) or (
-        isinstance(given, str) and (os.path.isfile(given) or given.endswith(".csv"))
-    )
-
-
-def prepared(
-    scenario: Scenario | str | Path,
-    *,
-    policy: Any = None,
-    initial: object = None,
-    experience: str | Path | None = None,
-    encoding: str | None = None,
-    **settings: object,
-) -> Scenario:
-    """The scenario with these settings in place of its own. `encoding` is that of every file."""
-    if not isinstance(scenario, Scenario | str | Path):
-        raise InputError(
-            f"a {type(scenario).__name__} is not a scenario; make one with from_gymnasium, "
-            "from_arrays, from_networkx or from_function"
-        )
-    if strangers := settings.keys() - SETTINGS.keys():
-        problem = unknown("setting", min(strangers), SETTINGS)
-        raise InputError(f"{problem}; a scenario's parameters go to load")
-    scenario = scenario if isinstance(scenario, Scenario) else load(scenario, encoding=encoding)
-    mdp, own = scenario.mdp, None
-    if isinstance(policy, list | tuple | np.ndarray):
-        policy = rules_from_array(mdp, np.asarray(policy))
-    if isinstance(policy, Mapping):
-        own = from_rules(mdp, "yours", policy)
-    elif policy not in (None, *scenario.policy_names) and _is_file(policy):
-        with reading(policy, encoding) as file:
-            own = read_policy(file.text, mdp, printable(Path(policy).name))
-    if own:
-        scenario = replace(scenario, policies={**scenario.policies, own.name: own})
-        policy = own.name
-    if _is_file(initial):
-        with reading(str(initial), encoding) as file:
-            scenario = replace(scenario, initial=starting_values(mdp, read_values(file.text)))
-    elif initial is not None:
-        with within("initial"):
-            scenario = replace(scenario, initial=starting_values(mdp, initial))
-    if experience is not None:
-        with reading(experience, encoding) as file:
-            moves = read_experience(file.text, mdp)
-        scenario = replace(scenario, experience=tuple(moves))
-    return replace(
-        scenario,
-        settings=scenario.settings.change(policy=policy, **settings),
-        gamma_assumed=scenario.gamma_assumed and settings.get("gamma") is None,
-    )
+_OTHER_NAMES = {"value-iteration": "sweeps"}
 
 
 def solve(
@@ -97,52 +46,20 @@ def solve(
     Settings (`gamma`, `backup`, `policy`, `order`, `table`, `initial`, …) default to the
     scenario's own. `exact` gives Fractions. `method="policy-iteration"` also reports `rounds`.
     """
-    method = "sweeps" if method == "value-iteration" else method
-    if method == "sweeps" and settings.get("evaluation"):
-        raise InputError("`evaluation` is for the method policy-iteration")
-    if method not in ("sweeps", "policy-iteration"):
-        raise unknown("method", method, ("sweeps", "policy-iteration"))
+    name = _OTHER_NAMES.get(method, method)
+    chosen = _method(name, learning=False)
+    if settings.get("evaluation") and "evaluation" not in chosen.reads:
+        raise InputError(_("`evaluation` is for the method policy-iteration"))
+    request = _request(sweeps, exact, TOLERANCE if tolerance is None else tolerance)
+
     given = settings | {"tolerance": tolerance}
-    tolerance = TOLERANCE if tolerance is None else tolerance
-    if not 0 < tolerance < float("inf") or (sweeps or 0) < 0 or (sweeps or 0) % 1:
-        raise InputError("the tolerance must be above 0, and the sweeps a whole number from 0")
-    if method == "policy-iteration":
-        if sweeps is not None:
-            raise InputError(
-                "policy iteration runs to its end; `evaluation` sets its sweeps per round"
-            )
-        settings["evaluation"] = settings.get("evaluation") or "exact"
-    frame = setting_up.start(prepared(scenario, method=method, **settings))
-    direct = sweeps is None and (method == "sweeps" or frame.settings.evaluation == "exact")
-    unused = unused_settings(given, frame, direct=direct, exact=exact)
+    for setting, usual in chosen.usual_settings().items():
+        settings[setting] = settings.get(setting) or usual
+    frame = setting_up.start(prepared(scenario, method=name, **settings))
     try:
-        if method == "policy-iteration":
-            return Solution.of(_by_policy_iteration(frame, exact), unused)
-        frame = as_fractions(frame) if exact else frame
-        if sweeps is None:
-            return Solution.of(sweeping.jump(frame, tolerance), unused)
-        return Solution.of(_swept(frame, sweeping.sweep, sweeps), unused)
+        return Solution.of(chosen.finish(frame, request), unused_settings(given, frame, request))
     finally:
         forget()  # the caller decides how long a large model lives
-
-
-def _swept(frame: Frame, sweep: Command, count: int) -> Frame:
-    for done in range(int(count)):
-        report("Sweeping", done / count)
-        frame = sweep(frame)
-    return frame
-
-
-def _by_policy_iteration(frame: Frame, exact: bool) -> Frame:
-    if exact and frame.settings.evaluation != "exact":
-        # Thousands of sweeps are too slow in fractions, so those only finish the work.
-        frame = carry_out(frame, iterating.whole_cycle)
-        cycle = Cycle(frame.cycle.rounds[:-1])
-        frame = replace(as_fractions(frame), cycle=cycle)
-        frame = replace(frame, settings=frame.settings.change(evaluation="exact"))
-    elif exact:
-        frame = as_fractions(frame)
-    return carry_out(frame, iterating.whole_cycle)
 
 
 def learn(
@@ -154,26 +71,102 @@ def learn(
     Otherwise it runs by default for as long as a small model usually needs.
     For `linear`, an episode is a sweep.
     """
-    if method not in LEARNING:
-        raise unknown("method", method, LEARNING)
-    for key in "backup", "table":
-        if (fixed := getattr(METHODS[method], key)) and settings.get(key) not in (None, fixed):
-            raise InputError(f"the {key} of {method} is always {fixed}")
+    chosen = _method(method, learning=True)
+    for setting, fixed in ("backup", chosen.backup), ("table", chosen.table):
+        if fixed and settings.get(setting) not in (None, fixed):
+            message = _("the {setting} of {method} is always {value}")
+            raise InputError(message.format(setting=setting, method=method, value=fixed))
     frame = setting_up.start(prepared(scenario, method=method, **settings))
-    unused = unused_settings(settings, frame)
-    if not frame.learner:
-        count = sampling.MANY_SWEEPS if episodes is None else episodes
-        return Solution.of(_swept(frame, sampling.linear_sweep, count), unused)
-    learner = frame.learner
-    while (share := learner.share_done(episodes)) < 1:
-        report(f"Episode {len(learner.episodes) + 1:,}", share)
-        learner.replayed %= len(frame.scenario.experience) or 1  # never mix in random moves
-        learner.run_episode()
-    return Solution.of(replace(frame, estimate=learner.estimate()), unused)
+    request = Request(episodes)
+    return Solution.of(chosen.finish(frame, request), unused_settings(settings, frame, request))
 
 
 def explore(scenario: Scenario | str | Path, **settings: Any) -> None:
     """Open the app on this scenario, and return when the learner quits."""
-    from bellman_tui.ui.app import run
+    from bellman_tui.ui.run import run
 
     run(prepared(scenario, **settings))
+
+
+def _method(name: str, learning: bool) -> Method:
+    names = names_of_methods(learning)
+    if name not in names:
+        raise unknown("method", name, names)
+    return METHODS[name]
+
+
+def _request(sweeps: int | None, exact: bool, tolerance: float) -> Request:
+    sweeps_are_whole = sweeps is None or (sweeps >= 0 and sweeps % 1 == 0)
+    if not (0 < tolerance < math.inf and sweeps_are_whole):
+        raise InputError(_("the tolerance must be above 0, and the sweeps a whole number from 0"))
+    return Request(None if sweeps is None else int(sweeps), exact, tolerance)
+
+
+def prepared(
+    scenario: Scenario | str | Path,
+    *,
+    policy: Any = None,
+    initial: object = None,
+    experience: str | Path | None = None,
+    encoding: str | None = None,
+    **settings: object,
+) -> Scenario:
+    """The scenario with these settings in place of its own. `encoding` is that of every file."""
+    _check_arguments(scenario, settings)
+    if not isinstance(scenario, Scenario):
+        scenario = load(scenario, encoding=encoding)
+
+    if own_policy := _own_policy(scenario, policy, encoding):
+        scenario = replace(scenario, policies={**scenario.policies, own_policy.name: own_policy})
+        policy = own_policy.name
+    if initial is not None:
+        scenario = replace(scenario, initial=_initial_values(scenario.mdp, initial, encoding))
+    if experience is not None:
+        with reading(experience, encoding) as file:
+            moves = read_experience(file.text, scenario.mdp)
+        scenario = replace(scenario, experience=tuple(moves))
+    return replace(
+        scenario,
+        settings=scenario.settings.change(policy=policy, **settings),
+        gamma_assumed=scenario.gamma_assumed and settings.get("gamma") is None,
+    )
+
+
+def _check_arguments(scenario: object, settings: Mapping[str, object]) -> None:
+    if not isinstance(scenario, Scenario | str | Path):
+        message = _(
+            "a {type} is not a scenario; make one with from_gymnasium, from_arrays, "
+            "from_networkx or from_function"
+        )
+        raise InputError(message.format(type=type(scenario).__name__))
+    if unknown_names := settings.keys() - SETTINGS.keys():
+        fault = unknown("setting", min(unknown_names), SETTINGS)
+        hint = _("a scenario's parameters go to load")
+        raise InputError(f"{fault}; {hint}")
+
+
+def _own_policy(scenario: Scenario, given: Any, encoding: str | None) -> Policy | None:
+    """The policy in an array, a dictionary or a file; None for anything else, such as a name."""
+    mdp = scenario.mdp
+    if isinstance(given, list | tuple | np.ndarray):
+        return from_rules(mdp, "yours", rules_from_array(mdp, np.asarray(given)))
+    if isinstance(given, Mapping):
+        return from_rules(mdp, "yours", given)
+    if given in scenario.policy_names or not _is_file(given):
+        return None
+    with reading(given, encoding) as file:
+        return read_policy(file.text, mdp, printable(Path(given).name))
+
+
+def _initial_values(mdp: MDP, given: object, encoding: str | None) -> Array:
+    if _is_file(given):
+        with reading(str(given), encoding) as file:
+            return starting_values(mdp, read_values(file.text))
+    with within("initial"):
+        return starting_values(mdp, given)
+
+
+def _is_file(given: object) -> bool:
+    if isinstance(given, str):
+        return os.path.isfile(given) or given.endswith(".csv")
+    return isinstance(given, Path)

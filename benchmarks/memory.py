@@ -34,7 +34,7 @@ def rows():
 
 if __name__ == "__main__":
     from bellman_tui.api import prepared
-    from bellman_tui.workbench.sweeping import sweep
+    from bellman_tui.workbench.methods.sweeps import sweep
     from bellman_tui.workbench.workbench import Workbench
 
     workbench, sums = Workbench(prepared(sys.argv[1], order=sys.argv[2])), [0.0]

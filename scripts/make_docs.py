@@ -13,7 +13,8 @@ from PIL import Image, ImageDraw, ImageFont
 from bellman_tui import load
 from bellman_tui.render.canvas.theme import rich_style
 from bellman_tui.ui.app import BellmanApp
-from bellman_tui.ui.keys import GROUPS, MARKS
+from bellman_tui.ui.help import MARKS
+from bellman_tui.ui.keys import keys_by_group
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 CELL = 9, 18
@@ -33,7 +34,7 @@ PICTURES = {  # scenario, size, keys
 
 def keys_page():
     lines = ["# Keys", "", "`?` shows this list in the app, and Ctrl+P searches it.", ""]
-    tables = {name: [(key.label, key.help) for key in keys] for name, keys in GROUPS.items()}
+    tables = keys_by_group()
     for heading, rows in (tables | {"Marks on the screen": MARKS}).items():
         lines += [f"## {heading}", "", "| | |", "|---|---|"]
         lines += [f"| `{label}` | {meaning} |" for label, meaning in rows] + [""]

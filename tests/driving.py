@@ -58,6 +58,13 @@ class Driver:
         while not handled.is_set() and self.app.is_running and not self.app._exit:
             await asyncio.sleep(0.001)
 
+    async def mouse(self, x, y, *kinds):
+        """These events at one spot, as a terminal would send them."""
+        for kind in kinds:
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+        await self.pilot.pause(0)
+        await self.pilot.pause(0)
+
     async def enter(self, *lines):
         for line in lines:
             await self.press(*line, "enter")

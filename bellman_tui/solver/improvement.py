@@ -1,89 +1,104 @@
-"""Policy improvement: act greedily on the current values."""
+"""Policy improvement, with the proof that a stable policy is really optimal.
+
+A policy that is stable on rough values need not be optimal. Nor need one that is stable on its
+true values, where ties hide a gain that very many moves would add up.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.algorithms.backup import Backup, Estimate, best
+from bellman_tui.algorithms.backup import Backup, Estimate, best_value
+from bellman_tui.algorithms.policy_iteration import Improvement, improve_policy, taking
 from bellman_tui.model.accuracy import allowed_error
 from bellman_tui.model.numbers import Array, floats, gaps, ranked
 from bellman_tui.model.policy import Policy
-from bellman_tui.model.segments import first_true
 from bellman_tui.solver.decisions import decide
 from bellman_tui.solver.truth import truth
 
+_NO_STATES = np.zeros(0, int)
 
-class Improvement(NamedTuple):
-    """One round of policy improvement."""
 
-    before: Policy
-    after: Policy
-    changed: Array  # the states whose action changed for a better one
-    q: Array  # the values that were compared
-    by_loops: bool = False  # no Q was better, but over many moves another policy earns more
+class CheckedImprovement(NamedTuple):
+    """A round of improvement, and what the solver found if no Q was better."""
+
+    improvement: Improvement
+    corrected: bool = False  # the policy changed all the same: over many moves, another earns more
     optimum: Estimate | None = None  # the policy's true values, once it is proven optimal
 
-    @property
-    def proven(self) -> bool:
-        return self.optimum is not None
 
-
-def improve(backup: Backup, estimate: Estimate, solved: bool, corrected: bool) -> Improvement:
+def improve_and_check(
+    backup: Backup, values: Estimate, is_solved: bool, was_corrected: bool
+) -> CheckedImprovement:
     """Improve the backup's policy.
 
-    `solved` says that the estimate is that policy's true value, and `corrected` that an earlier
-    round went `by_loops`.
+    `is_solved` says that the values are that policy's true ones, and `was_corrected` that an
+    earlier round was corrected.
     """
-    mdp, policy = backup.mdp, backup.policy
-    assert policy
-    q, ties = estimate.q(backup, mdp.whole), estimate.ties(backup, mdp.whole)
-    # A state keeps its action on a tie; otherwise two equal actions could swap for ever.
-    changed = np.unique(mdp.pair_state[(policy.weights > 0) & ~ties])
-    if len(changed):
-        after = _switched(backup, changed, first_true(ties, mdp.first_pair))
-        return Improvement(policy, after, changed, q)
-    if solved:
-        return _conclude(backup, estimate, q, corrected)
-    if _has_converged(backup, estimate):  # a last check, on values that cannot hide a better Q
-        return improve(backup, truth(backup).estimate(estimate.kind), True, corrected)
-    return Improvement(policy, policy, changed, q)
+    assert backup.policy
+    improvement = improve_policy(backup.policy, backup, values)
+    if len(improvement.changed):
+        return CheckedImprovement(improvement)
+    if is_solved:
+        return _conclude(backup, values, improvement, was_corrected)
+    if _has_converged(backup, values):  # a last check, on values that cannot hide a better Q
+        true_values = truth(backup).estimate(values.kind)
+        return improve_and_check(backup, true_values, True, was_corrected)
+    return CheckedImprovement(improvement)
 
 
-def _has_converged(backup: Backup, estimate: Estimate) -> bool:
+def _has_converged(backup: Backup, values: Estimate) -> bool:
     """Whether more sweeps of this stable policy would change nothing that matters."""
-    mdp, v = backup.mdp, estimate.v(backup)
+    mdp = backup.mdp
+    v = values.v(backup)
     if backup.gamma == 1:
-        return bool((gaps(v, truth(backup).values) <= allowed_error(floats(v)) / 1e3).all())
-    residual = gaps(best(backup.q_from_v(v, mdp.whole), mdp.whole), v[mdp.live])
-    return bool((residual / (1 - backup.gamma) <= allowed_error(floats(v[mdp.live]))).all())
+        errors = gaps(v, truth(backup).values)
+        return bool((errors <= allowed_error(floats(v)) / 1e3).all())
+    best = best_value(backup.problem, backup.q_from_v(v, mdp.whole), mdp.whole)
+    error_bounds = gaps(best, v[mdp.live]) / (1 - backup.gamma)
+    return bool((error_bounds <= allowed_error(floats(v[mdp.live]))).all())
 
 
-def _conclude(backup: Backup, estimate: Estimate, q: Array, corrected: bool) -> Improvement:
+def _conclude(
+    backup: Backup, values: Estimate, stable: Improvement, was_corrected: bool
+) -> CheckedImprovement:
     """No Q is better by the policy's true values. Unless a tie hides something, it is optimal."""
-    mdp, policy = backup.mdp, backup.policy
-    assert policy
+    mdp = backup.mdp
+    policy = stable.before
     choice = policy.choice(mdp)
-    if _ties_can_mislead(backup, estimate):
-        found = truth(replace(backup, policy=None))
-        way = decide(found.backup, found.estimate()).choice
-        differing = _differing(estimate.v(backup), found.values, found.error)
-        changed = differing[policy.weights[way[differing]] < 1]
-        if len(changed) and corrected:  # rounding undid the correction, and would do so for ever
-            after, optimum = _switched(backup, mdp.live, way), found.estimate(estimate.kind)
-            return Improvement(policy, after, changed[:0], q, optimum=optimum)
+    if _ties_can_mislead(backup, values):
+        optimum = truth(Backup(backup.problem))
+        optimal_choice = decide(optimum.backup, optimum.estimate()).choice
+        short_states = _falling_short(values.v(backup), optimum.values, optimum.error)
+        changed = short_states[policy.weights[optimal_choice[short_states]] < 1]
+        if len(changed) and was_corrected:  # rounding undid that, and would do so for ever
+            optimal = taking(mdp, policy, mdp.live, optimal_choice)
+            optimal_values = optimum.estimate(values.kind)
+            return CheckedImprovement(stable._replace(after=optimal), optimum=optimal_values)
         if len(changed):
-            return Improvement(policy, _switched(backup, changed, way), changed, q, by_loops=True)
-        choice = choice if policy.is_deterministic else way  # one of a mixture might never end
-    decisions = decide(backup, replace(estimate, choice=choice))
-    astray = (policy.weights > 0) & decisions.too_close[mdp.pair_state]
-    astray[decisions.choice[mdp.live]] = False
-    after = _switched(backup, np.unique(mdp.pair_state[astray]), decisions.choice)
-    optimum = replace(estimate, choice=decisions.choice)
-    return Improvement(policy, after, np.zeros(0, int), q, optimum=optimum)
+            corrected = taking(mdp, policy, changed, optimal_choice)
+            improvement = stable._replace(after=corrected, changed=changed)
+            return CheckedImprovement(improvement, corrected=True)
+        if not policy.is_deterministic:
+            choice = optimal_choice  # one action of a mixture might never end
+    return _heading_onward(backup, replace(values, choice=choice), policy, stable)
 
 
-def _ties_can_mislead(backup: Backup, estimate: Estimate) -> bool:
+def _heading_onward(
+    backup: Backup, values: Estimate, policy: Policy, stable: Improvement
+) -> CheckedImprovement:
+    """The optimal policy, made to head for better states where actions are too close to tell."""
+    mdp = backup.mdp
+    decisions = decide(backup, values)
+    goes_astray = (policy.weights > 0) & decisions.too_close[mdp.pair_state]
+    goes_astray[decisions.choice[mdp.live]] = False
+    states = np.flatnonzero(mdp.states_having(goes_astray))
+    improvement = stable._replace(after=taking(mdp, policy, states, decisions.choice))
+    return CheckedImprovement(improvement, optimum=replace(values, choice=decisions.choice))
+
+
+def _ties_can_mislead(backup: Backup, values: Estimate) -> bool:
     """Whether actions that tie could still differ by more than is allowed, over many moves.
 
     At γ = 1, inside a losing loop every Q is -inf, and an action that waits for free has the Q
@@ -92,25 +107,17 @@ def _ties_can_mislead(backup: Backup, estimate: Estimate) -> bool:
     if backup.gamma == 1:
         return True
     mdp = backup.mdp
-    loss = 2 * estimate.margin(backup, mdp.whole) / (1 - backup.gamma)
-    allowed = allowed_error(floats(estimate.v(backup)))[mdp.pair_state]
-    return bool((estimate.ties(backup, mdp.whole) & (loss > allowed / 10)).any())
+    possible_loss = 2 * values.margin(backup, mdp.whole) / (1 - backup.gamma)
+    allowed = allowed_error(floats(values.v(backup)))[mdp.pair_state]
+    return bool((values.ties(backup, mdp.whole) & (possible_loss > allowed / 10)).any())
 
 
-def _differing(v: Array, optimal: Array, error: Array) -> Array:
+def _falling_short(v: Array, optimal: Array, error: Array) -> Array:
     """The states whose values are not the optimal ones, if any is off by enough to matter."""
     if v.dtype == object:
         return np.flatnonzero(ranked(v) != ranked(optimal))
-    apart = gaps(v, optimal)
-    matters = apart > allowed_error(np.where(np.isfinite(optimal), optimal, 0)) / 10
-    return np.flatnonzero((apart > 4 * error) & matters.any())
-
-
-def _switched(backup: Backup, states: Array, choice: Array) -> Policy:
-    """The backup's policy, but taking the pair of `choice` in these states."""
-    assert backup.policy
-    if not len(states):
-        return backup.policy
-    weights = np.where(np.isin(backup.mdp.pair_state, states), 0.0, floats(backup.policy.weights))
-    weights[choice[states]] = 1
-    return Policy("improved", weights)
+    shortfall = gaps(v, optimal)
+    allowed = allowed_error(np.where(np.isfinite(optimal), optimal, 0))
+    if not (shortfall > allowed / 10).any():
+        return _NO_STATES
+    return np.flatnonzero(shortfall > 4 * error)

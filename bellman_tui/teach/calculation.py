@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bellman_tui.algorithms.backup import Estimate
-from bellman_tui.algorithms.sweeps import sweep
+from bellman_tui.algorithms.support.sweeps import one_sweep
+from bellman_tui.algorithms.support.swept_table import SweptTable
 from bellman_tui.model.numbers import Array, distance
 from bellman_tui.model.progress import report
 from bellman_tui.solver.truth import truth
@@ -63,7 +64,7 @@ class Calculation:
         v = np.where(backup.mdp.terminal, 0, self.initial)
         for _ in range(most):
             report("Trying the usual slips")
-            before, v = v, sweep(backup, Estimate("v", v), self.order).table
+            before, v = v, self._swept(v, self.order)
             v = self.rounding(v) if self.rounding else v
             yield self.problem.as_written(v)
             if distance(before, v) <= until:
@@ -79,5 +80,18 @@ class Calculation:
     def backed_up(self, v: Array) -> Array:
         """What each state's backup gives from these values."""
         backup = self.problem.backup
-        start = Estimate("v", np.where(backup.mdp.terminal, 0, v))
-        return self.problem.as_written(sweep(backup, start, "synchronous").table)
+        return self.problem.as_written(
+            self._swept(np.where(backup.mdp.terminal, 0, v), "synchronous")
+        )
+
+    @np.errstate(invalid="ignore")
+    def _swept(self, v: Array, order: str) -> Array:
+        backup = self.problem.backup
+        if not self.problem.weighs_before_max:
+            return one_sweep(backup, Estimate("v", v), order).table
+        # Neither of the real algorithms makes this backup.
+        table = SweptTable(backup, Estimate("v", v), order)
+        for states in table.sweep():
+            q = backup.q_from_v(states.v, states.part)
+            table.write(states, backup.v_from_q(q, states.part), q)
+        return table.after.table

@@ -6,16 +6,16 @@ from itertools import cycle
 import numpy as np
 
 from bellman_tui.algorithms.backup import Backup
-from bellman_tui.algorithms.learner import World
-from bellman_tui.algorithms.returns import Sampler
+from bellman_tui.algorithms.support.environment import World
+from bellman_tui.algorithms.support.return_sampler import ReturnSampler
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.numerals import spelt_gamma
 from bellman_tui.render.canvas.text import shorten
 from bellman_tui.render.numbers import Numbers
 from bellman_tui.teach.guide import Guide
 from bellman_tui.teach.questions import mark
-from bellman_tui.workbench import sweeping
 from bellman_tui.workbench.frame import Frame
+from bellman_tui.workbench.methods.sweeps import sweep
 from bellman_tui.workbench.workbench import Workbench
 
 _CANDIDATES, _WARM_UP, _MOST_TERMS = 300, 3, 12
@@ -44,7 +44,7 @@ def interest(frame: Frame, state: int) -> float:
 
 class Drill(Guide):
     def __init__(self, workbench: Workbench) -> None:
-        if workbench.frame.learning:
+        if not workbench.frame.report.sweeps:
             raise InputError("drills are on exact backups; a switches the method to sweeps")
         self.workbench, self.right, self.asked, self.title = workbench, 0, 0, "Drill"
         self._random = random.Random(workbench.frame.settings.seed + workbench.history.index)
@@ -63,7 +63,7 @@ class Drill(Guide):
             scores = {state: interest(frame, state) for state in live.tolist()}
             if max(scores.values()) >= 4 or attempt == _WARM_UP or frame.solved:
                 break
-            workbench.do(sweeping.sweep)
+            workbench.do(sweep)
         state = max(
             scores, key=lambda s: scores[s] - 1.5 * (s in self._seen) + self._random.random()
         )
@@ -110,10 +110,15 @@ class Drill(Guide):
         frame = self.workbench.frame
         settings = frame.settings.change(seed=self._random.randrange(2**30), max_moves=30)
         backup = frame.backup if frame.backup.policy else Backup(frame.problem, frame.policy)
-        sampler, endings = Sampler(World(frame.scenario, settings, backup), frame.v, state), []
+        sampler, endings = (
+            ReturnSampler(World(frame.scenario, settings, backup), frame.v, state),
+            [],
+        )
         for _ in range(10):
             sampler.run_episode()
-            endings.append(tuple(round(move.reward, 3) for move in sampler.path[-4:]))
+            endings.append(
+                tuple(round(move.reward, 3) for move in sampler.environment.episode[-4:])
+            )
         return max(endings, key=lambda rewards: (sum(map(bool, rewards)), len(rewards)))
 
     def mark(self, text: str) -> tuple[bool, str]:

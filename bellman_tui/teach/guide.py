@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+from bellman_tui.locale import KeyNames
 from bellman_tui.render.canvas.canvas import Canvas
 from bellman_tui.render.canvas.text import Line
 from bellman_tui.render.scene import Panel, prose
@@ -36,7 +37,7 @@ class Guide(ABC):
     def observe(self, key: str | None) -> None:  # noqa: B027
         """A key did its work or, with None, all work has finished."""
 
-    def panel(self, width: int) -> Panel:
+    def panel(self, width: int, keys: KeyNames) -> Panel:
         lines = prose([self.words], width)
         canvas = Canvas.of(lines + [[]] * (2 - len(lines)))
         return Panel(

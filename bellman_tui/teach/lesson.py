@@ -20,7 +20,8 @@ from bellman_tui.render.canvas.text import Line
 from bellman_tui.render.views.table import VIEWS
 from bellman_tui.teach.guide import Guide
 from bellman_tui.teach.questions import FACTS, mark, spoken
-from bellman_tui.workbench import setting_up, sweeping
+from bellman_tui.workbench import setting_up, table_commands
+from bellman_tui.workbench.methods.sweeps import sweep
 from bellman_tui.workbench.workbench import Workbench
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -132,10 +133,10 @@ class Playing(Guide):
             self.workbench.do(lambda frame: setting_up.configure(frame, **step.settings))
         workbench, display, mdp = self.workbench, self.workbench.display, self.workbench.frame.mdp
         if step.sweeps == "solve":
-            workbench.do(sweeping.jump)
+            workbench.do(table_commands.solve)
         else:
             for _ in range(step.sweeps):
-                workbench.do(sweeping.sweep)
+                workbench.do(sweep)
         if step.select:
             workbench.select(mdp.states.index(step.select))
         if step.action:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.algorithms.backup import Backup, best
+from bellman_tui.algorithms.backup import Backup, best_value
 from bellman_tui.formats.edits import is_map, set_rule, without_terminals
 from bellman_tui.model.build import Rows, build
 from bellman_tui.model.errors import InputError
@@ -28,7 +28,7 @@ class _MaxOfWeighted(Backup):
     def v_from_q(self, q: Array, part: Part) -> Array:
         assert self.policy
         pi = self.policy.weights[part.pairs]
-        return best(np.where(pi > 0, pi * q, 0), part)
+        return best_value(self.problem, np.where(pi > 0, pi * q, 0), part)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bellman_tui.algorithms.backup import Backup, Estimate
-from bellman_tui.algorithms.sweeps import in_place
+from bellman_tui.algorithms.support.sweeps import one_sweep
 from bellman_tui.explain.tree import FORMS, Branch, Node, grow
 from bellman_tui.model.numbers import Array, best_place, gaps
 from bellman_tui.model.problem import Problem
@@ -103,7 +103,9 @@ class _SlipWriter(Writer):
 def _in_sweep(calculation: Calculation, v: Array, state: int) -> _Backup:
     backup = calculation.problem.backup
     if calculation.order == "in-place" and state:
-        v = in_place(backup, Estimate("v", np.where(backup.mdp.terminal, 0, v)), 0, state).table
+        v = one_sweep(
+            backup, Estimate("v", np.where(backup.mdp.terminal, 0, v)), "in-place", range(state)
+        ).table
     return _Backup(calculation.problem, v, state)
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from bellman_tui.algorithms.backup import Backup, Estimate
-from bellman_tui.algorithms.returns import Sampler, returns
+from bellman_tui.algorithms.returns import returns
+from bellman_tui.algorithms.support.return_sampler import ReturnSampler
 from bellman_tui.model.errors import InputError, unknown
 from bellman_tui.model.numbers import Array, distance
 from bellman_tui.model.numerals import parse_number
@@ -48,16 +49,16 @@ def _best(frame: Frame, state: str) -> list[str]:
     return [mdp.actions[action] for action in mdp.action[part.pairs][tied].tolist()]
 
 
-def _sampler(frame: Frame) -> Sampler:
+def _sampler(frame: Frame) -> ReturnSampler:
     if not (frame.sampler and frame.sampler.returns):
         raise InputError("there is no return yet")
     return frame.sampler
 
 
 def _target(frame: Frame) -> float:
-    if not (frame.learner and frame.learner.updates):
+    if not (frame.report.experience and frame.report.experience.updates):
         raise InputError("there is no update yet")
-    return frame.learner.updates[-1].target(frame.settings.gamma)
+    return frame.report.experience.updates[-1].target(frame.settings.gamma)
 
 
 FACTS: dict[str, Callable[..., Fact]] = {
@@ -78,10 +79,10 @@ FACTS: dict[str, Callable[..., Fact]] = {
     "last-return": lambda frame: _sampler(frame).returns[-1],
     "mean-return": lambda frame: _sampler(frame).mean,
     "target": _target,
-    "changed": lambda frame: frame.cycle.rounds[-1],
-    "rounds": lambda frame: len(frame.cycle.rounds),
+    "changed": lambda frame: frame.report.rounds[-1],
+    "rounds": lambda frame: len(frame.report.rounds),
     "switches": lambda frame: len(switches(frame.mdp)),
-    "largest-weight": lambda frame: float(np.abs(frame.weights[-1]).max()),
+    "largest-weight": lambda frame: float(np.abs(frame.report.weights[-1]).max()),
 }
 
 

@@ -13,13 +13,19 @@ from bellman_tui.teach.mistakes import Setup
 from bellman_tui.teach.parting import parting
 from bellman_tui.teach.typed import Given
 from bellman_tui.workbench.frame import Frame
+from bellman_tui.workbench.report import SweepReport
+
+
+def _sweeps(frame: Frame) -> SweepReport:
+    assert frame.report.sweeps
+    return frame.report.sweeps
 
 
 def calculation_of(
     frame: Frame, sweeps: int | None, initial: Estimate | None = None
 ) -> Calculation:
     """The right way to reach the true values or, from `initial`, those after some sweeps."""
-    settings, start = frame.settings, initial or frame.origin[1]
+    settings, start = frame.settings, initial or _sweeps(frame).first_values
     if frame.solved and not initial:  # the learner did not start from the answer
         own = frame.scenario.initial
         start = Estimate("v", frame.mdp.zeros() if own is None else own)
@@ -29,7 +35,7 @@ def calculation_of(
 
 def check_on_screen(frame: Frame, given: Given, digits: int) -> list[str]:
     """The learner may mean the values now shown, the next sweep's or the true ones: try each."""
-    first, done = frame.origin[0], frame.sweep - frame.origin[0]
+    first, done = _sweeps(frame).first_sweep, frame.sweep - _sweeps(frame).first_sweep
     meanings: list[int | None] = [None]
     if done and not frame.solved:
         meanings = [done, done + 1, None]

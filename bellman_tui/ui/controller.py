@@ -1,12 +1,13 @@
 """Everything that is open: the workbench, its file, its background work, and any lesson.
 
-Keys act on the controller. It knows the app only as a `Host` that can show dialogs and redraw.
+Keys act on the controller. It knows the app only as a `Host`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Protocol
 
+from bellman_tui.locale import KeyNames, _
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.render.canvas.canvas import Canvas
@@ -16,25 +17,30 @@ from bellman_tui.teach.guide import Guide
 from bellman_tui.teach.record import Record
 from bellman_tui.ui.dialogs import Dialog, Item, Menu, Page, Prompt
 from bellman_tui.workbench import setting_up
-from bellman_tui.workbench.frame import Command, Frame, Plan, once
-from bellman_tui.workbench.jobs import ResultCache
-from bellman_tui.workbench.methods import Method
-from bellman_tui.workbench.runner import EDITING, Runner
+from bellman_tui.workbench.display import Pane
+from bellman_tui.workbench.frame import Command, Frame, Plan, Step, repeated, take_step
+from bellman_tui.workbench.jobs import Completion, ResultCache
+from bellman_tui.workbench.runner import Runner, Task
 from bellman_tui.workbench.source import Source
-from bellman_tui.workbench.workbench import Completion, Workbench
+from bellman_tui.workbench.workbench import Workbench
 
 SPEEDS = (0.5, 1, 2, 4, 8, 15, 30, 60)  # steps a second
+_USUAL_SPEED = 2
+_LONGEST_FAULT = 150  # characters; a longer one gets a page
 
 
 class Host(Protocol):
+    """What the controller and the actions need from the app."""
+
     dark: bool
 
+    def run_command(self, command: str) -> None: ...
     def show(self, dialog: Dialog) -> None: ...
     def wake(self) -> None: ...
-    def pace(self, per_second: float | None) -> None: ...
+    def set_pace(self, per_second: float | None) -> None: ...
+    def first_name_of_key(self, name: str) -> str: ...
     def picture(self) -> Canvas: ...
-    def press(self, key: str) -> None: ...
-    def key_id(self, name: str) -> str: ...
+    def scroll_pane(self, pane: Pane, right: int, down: int) -> bool: ...
     def pick_file(self, then: Callable[[str], None]) -> None: ...
     def copy_to_clipboard(self, text: str) -> None: ...
     def switch_theme(self) -> None: ...
@@ -43,46 +49,80 @@ class Host(Protocol):
 
 
 class Controller:
-    def __init__(self, host: Host, scenario: Scenario, patience: float | None) -> None:
+    """The state of the app, apart from its widgets."""
+
+    def __init__(
+        self, host: Host, scenario: Scenario, keys: KeyNames, patience: float | None
+    ) -> None:
         """`patience` is how long a key waits for its work before that goes to the background."""
-        self.host, self.record = host, Record()
+        self.host = host
+        self.keys = keys
+        self.record = Record()
         self.runner = Runner(host.wake, patience)
-        self.results = ResultCache(host.wake, patience and patience / 4)
+        self.results = ResultCache(host.wake, None if patience is None else patience / 4)
+        self.workbench = Workbench(scenario)
+        self.source = Source(scenario)
         self.guide: Guide | None = None
-        self.playing, self.speed = False, 2
+        self.playing = False
+        self.speed: float = _USUAL_SPEED
+        # Both of these last until the next key.
+        self.message = " ".join(scenario.remarks)  # stands in for what the last command did
         self.fault = ""  # why the last key did nothing
-        self.workbench, self.source = Workbench(scenario), Source(scenario)
+
+    def greet(self) -> None:
+        """Say how to begin, unless there is something to say about the scenario."""
+        if self.message:
+            return
+        hint = _("{step_key} sweeps; arrows pick a state.")
+        sentences = [hint.format(step_key=self.keys.step.capitalize())]
+        if not self.record.done:
+            sentences.append(
+                _("New here? {keys.lessons} starts the lessons.").format(keys=self.keys)
+            )
+        self.message = " ".join(sentences)
 
     def use(self, workbench: Workbench) -> None:
-        if workbench is not self.workbench:
-            self.stop()
-            self.workbench, self.source = workbench, Source(workbench.frame.scenario)
+        """Put another workbench in place of this one."""
+        if workbench is self.workbench:
+            return
+        self.stop()
+        self.workbench = workbench
+        self.source = Source(workbench.frame.scenario)
+        self.message = " ".join(workbench.frame.scenario.remarks)
 
     @property
     def scene(self) -> Scene:
-        return Scene(self.workbench, self.results)
+        return Scene(self.workbench, self.results, self.keys)
 
     @property
     def unsaved(self) -> bool:
         """Whether leaving this workbench would lose an edit, or a policy made by hand."""
-        frame, source = self.workbench.frame, self.source
-        return source.model_is_unsaved(frame.scenario) or source.policy_is_unsaved(frame)
+        frame = self.workbench.frame
+        return self.source.model_is_unsaved(frame.scenario) or self.source.policy_is_unsaved(frame)
+
+    # Telling and asking.
 
     @property
     def notice(self) -> Line | None:
+        """What matters more than the status, if anything does."""
         if self.fault:
             return [(f"✗ {self.fault}", "bad")]
-        job = self.runner.job
-        return busy(job.progress) if job and not self.playing else None
+        if self.runner.job and not self.playing:
+            return busy(self.runner.job.progress, self.keys)
+        return None
+
+    def say(self, message: str, **values: object) -> None:
+        """Show a message, which may name keys, until the next key."""
+        self.message = message.format(keys=self.keys, **values)
 
     def complain(self, error: InputError) -> None:
         self.play(False)
-        if len(error.faults) > 1 or len(str(error)) > 150:
-            self.host.show(Page("That did not work", f"{error}\n\nYour work is as it was."))
+        text = error.with_keys(self.keys)
+        if len(error.faults) == 1 and len(text) <= _LONGEST_FAULT:
+            self.fault = text
         else:
-            self.fault = str(error)
-
-    # Dialogs.
+            body = text + "\n\n" + _("Your work is as it was.")
+            self.host.show(Page(_("That did not work"), body))
 
     def ask(
         self, question: str, then: Callable[[str], object], value: object = "", hint: str = ""
@@ -92,49 +132,58 @@ class Controller:
     def offer(self, title: str, items: list[Item]) -> None:
         self.host.show(Menu(title, items))
 
-    # Work.
+    def copy(self, text: str) -> None:
+        self.host.copy_to_clipboard(text)
+        self.say(_("Sent to the clipboard. If your terminal does not allow that, save it instead."))
 
-    def do(self, command: Command, name: str = "") -> None:
-        self.runner.run(name, self.workbench, partial(once, command=command))
+    def let_guide_catch_up(self) -> None:
+        """Once all work is done, a lesson may go on to say what the learner's keys showed."""
+        if self.guide and not self.runner.job and not self.playing:
+            self.guide.observe(None)
 
-    def step(self, name: str, pick: Callable[[Method], Command]) -> None:
-        """Take a step of whatever the method is once earlier keys have done their work."""
-        workbench = self.workbench
-        self.runner.run(name, workbench, lambda start: once(start, pick(workbench.method)))
+    # Work. It waits for earlier work. With a `key`, it is dropped while that key's is under way.
 
-    def pinned(self) -> Callable[[Command], None]:
+    def do(self, command: Command, key: str = "") -> None:
+        self.run(repeated(command), key)
+
+    def run(self, plan: Plan, key: str = "") -> None:
+        self.runner.run(plan, self.workbench, key)
+
+    def later(self, work: Callable[[], Completion], key: str = "") -> None:
+        self.runner.submit(Task(work, key))
+
+    def editor(self) -> Callable[[Command], None]:
         """`do`, for a command that names states or actions of the model as it is now."""
-        mdp, method = self.workbench.frame.mdp, self.workbench.frame.settings.method
+        seen = self.workbench.frame
 
-        def checked(command: Command, start: Frame) -> Plan:
-            if start.mdp is not mdp or start.settings.method != method:
-                raise InputError("the model or the method changed meanwhile; try again")
-            return once(start, command)
+        def plan(command: Command, frame: Frame) -> Iterator[Step]:
+            if frame.mdp is not seen.mdp or frame.settings.method != seen.settings.method:
+                raise InputError(_("the model or the method changed meanwhile; try again"))
+            yield take_step(command, frame)
 
-        return lambda command: self.runner.run(EDITING, self.workbench, partial(checked, command))
+        def do(command: Command) -> None:
+            self.runner.run(partial(plan, command), self.workbench, is_edit=True)
+
+        return do
 
     def configure(self, **raw: object) -> None:
-        self.workbench.frame.settings.change(**raw)  # so that a typing slip is refused at once
+        self.workbench.frame.settings.change(**raw)  # so that a typing mistake is refused at once
         self.do(partial(setting_up.configure, **raw))
-
-    def later(self, work: Callable[[], Completion], name: str = "") -> None:
-        self.runner.submit(name, work)
 
     def play(self, on: bool) -> None:
         self.playing = on
-        self.host.pace(SPEEDS[self.speed] if on else None)
+        self.host.set_pace(self.speed if on else None)
 
     def tick(self) -> None:
         """One step of playing, unless the last is still at work."""
         workbench = self.workbench
 
         def work() -> Completion:
-            if not (command := workbench.method.play(workbench.frame)):
-                return partial(self.play, False)
-            return partial(workbench.record, command, command(workbench.frame))
+            step = workbench.stepper.play(workbench.frame)
+            return partial(workbench.record, step) if step else partial(self.play, False)
 
         if self.playing and not self.runner.job:
-            workbench.message = ""
+            self.message = ""
             self.later(work)
 
     def stop(self) -> None:

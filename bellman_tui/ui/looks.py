@@ -14,10 +14,6 @@ def theme(dark: bool) -> Theme:
     def code(role: str) -> str:
         return colour(role, dark).get_truecolor().hex
 
-    cursor = {
-        "block-cursor-blurred-background": code("cursor"),
-        "block-cursor-blurred-text-style": "reverse",
-    }
     return Theme(
         name="bellman-dark" if dark else "bellman-light",
         primary=code("accent"),
@@ -30,11 +26,17 @@ def theme(dark: bool) -> Theme:
         error=code("bad"),
         success=code("good"),
         dark=dark,
-        variables={**cursor, "block-cursor-blurred-foreground": code("accent")},
+        variables={
+            "block-cursor-blurred-background": code("cursor"),
+            "block-cursor-blurred-foreground": code("accent"),
+            "block-cursor-blurred-text-style": "reverse",
+        },
     )
 
 
 class AsciiFilter(LineFilter):
+    """In ASCII mode, replaces the characters that Textual draws borders and scrollbars with."""
+
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [Segment(swap(text), style, control) for text, style, control in segments]
 

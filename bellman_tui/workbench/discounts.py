@@ -1,5 +1,6 @@
 """Questions about other discounts than the current one."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bellman_tui.algorithms.backup import Backup, Estimate
+from bellman_tui.locale import _
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
@@ -19,42 +21,48 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=4)
 def switches(mdp: MDP) -> list["Switch"]:
-    from bellman_tui.solver.gammas import gamma_map
+    """The discounts at which the optimal actions change, in rising order."""
+    from bellman_tui.solver.gammas import gamma_map  # it imports FLINT and SciPy
 
     return gamma_map(mdp).switches
 
 
 def describe(mdp: MDP, switch: "Switch", state: int) -> str:
-    below, above = (
-        "/".join(mdp.action_name(pair) for pair in mdp.pairs(state) if side[pair])
-        for side in (switch.below, switch.above)
-    )
-    return f"{mdp.states[state]}: {below} → {above}"
+    """A state's optimal actions just below the switch, and just above it."""
+
+    def names(is_optimal: Array) -> str:
+        return "/".join(mdp.action_name(pair) for pair in mdp.pairs(state) if is_optimal[pair])
+
+    return f"{mdp.states[state]}: {names(switch.below)} → {names(switch.above)}"
 
 
-def next_switch(mdp: MDP, gamma: float, step: int) -> tuple[float, "Switch"]:
-    """The nearest switch above or below, and its γ."""
-    beyond = [switch for switch in switches(mdp) if (switch.gamma - gamma) * step > 1e-13]
-    if not beyond:
-        raise InputError(
-            f"the best actions do not change {'above' if step > 0 else 'below'} this γ"
-        )
-    switch = beyond[0 if step > 0 else -1]
-    return tidy(switch), switch
+def next_switch(mdp: MDP, gamma: float, upwards: bool) -> "Switch":
+    """The nearest switch above this γ, or below it."""
+    if upwards:
+        above = [switch for switch in switches(mdp) if switch.gamma - gamma > 1e-13]
+        if not above:
+            raise InputError(_("the best actions do not change above this γ"))
+        return above[0]
+    below = [switch for switch in switches(mdp) if gamma - switch.gamma > 1e-13]
+    if not below:
+        raise InputError(_("the best actions do not change below this γ"))
+    return below[-1]
 
 
-def tidy(switch: "Switch") -> float:
-    """Its γ, as a simple fraction if it is one."""
+def simplest_gamma(switch: "Switch") -> float:
+    """The switch's γ, as a simple fraction if it is one."""
     simple = float(Fraction(switch.gamma).limit_denominator(10_000))
     return simple if abs(simple - switch.gamma) < 1e-14 else switch.gamma
 
 
-def optimum(mdp: MDP, gamma: float) -> Estimate:
-    return truth(Backup(Problem(mdp, gamma))).estimate()
+def optimum(problem: Problem) -> Estimate:
+    return truth(Backup(problem)).estimate()
 
 
-def q_curves(mdp: MDP, gammas: tuple[float, ...]) -> Array:
+def q_curves(problem: Problem, gammas: tuple[float, ...]) -> Array:
     """Q* of every pair, a row for each γ."""
-    return np.array(
-        [optimum(mdp, gamma).q(Backup(Problem(mdp, gamma)), mdp.whole) for gamma in gammas]
-    )
+    rows = []
+    for gamma in gammas:
+        other = replace(problem, gamma=gamma)
+        rows.append(optimum(other).q(Backup(other), problem.mdp.whole))
+    return np.array(rows)

@@ -1,44 +1,38 @@
 """One moment of the learner's work. Frames never change; commands make new ones."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bellman_tui.algorithms.backup import Backup, Estimate
-from bellman_tui.algorithms.learner import Learner
-from bellman_tui.algorithms.returns import Sampler
+from bellman_tui.algorithms.support.environment import World
+from bellman_tui.algorithms.support.return_sampler import ReturnSampler
+from bellman_tui.algorithms.support.swept_table import changes_by_state
+from bellman_tui.locale import _
+from bellman_tui.model import progress
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, floats, fractions
 from bellman_tui.model.policy import Policy
 from bellman_tui.model.problem import Problem
-from bellman_tui.model.progress import report
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.model.settings import Settings
-from bellman_tui.solver.improvement import Improvement
+from bellman_tui.workbench.events import Event
+from bellman_tui.workbench.report import Report
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
     """What the last command did."""
 
-    note: str = ""
+    event: Event | None = None
     changed: Array | None = None  # a mask over states
-    wrote: range = range(0)  # the states that a backup wrote
+    wrote: range = range(0)  # the states that an exact backup wrote
     focus: int | None = None  # the state worth looking at now
     anchor: bool = False  # the values owe nothing to earlier frames
-
-
-class Cycle(NamedTuple):
-    """Where policy iteration stands."""
-
-    rounds: tuple[int, ...] = ()  # how many states each improvement changed
-    evaluated: int = 0  # sweeps since the last improvement
-    last: Improvement | None = None
-    stable_for: int = 0  # sweeps before those, since the policy last changed
-    corrected: bool = False  # some round changed the policy although no Q was better
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,34 +44,63 @@ class OwnPolicy:
     in_use: Policy  # the same on the model as it is now
 
 
+class MethodState(ABC):
+    """Whatever a method must remember beside the values. Only that method looks inside."""
+
+    @abstractmethod
+    def report(self, frame: "Frame") -> Report:
+        """What the panes may show of it."""
+
+    @abstractmethod
+    def arrays(self) -> list[Array]:
+        """The arrays that it keeps in memory."""
+
+    def interrupted(self, frame: "Frame") -> "MethodState":
+        """The state to go on from, after the frame's values or its backup were changed for it."""
+        return self
+
+    def for_new_policy(self) -> "MethodState":
+        """The state to go on from, after the learner has chosen another policy."""
+        return self
+
+
+class NotStarted(MethodState):
+    """Stands in until the method has made its own state."""
+
+    def report(self, frame: "Frame") -> Report:
+        return Report()
+
+    def arrays(self) -> list[Array]:
+        return []
+
+
+NOT_STARTED = NotStarted()
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """The model, the settings, the policy and the values, at one point of the history."""
+
     scenario: Scenario
     settings: Settings
     policy: Policy
     estimate: Estimate
-    origin: tuple[int, Estimate]  # the sweep and values that this unbroken run of sweeps began at
+    method_state: MethodState = NOT_STARTED
     exact: bool = False  # the estimate is in Fractions
     sweep: int = 0
-    place: int = 0  # the states before this one have been backed up in the sweep under way
-    other: Estimate | None = None  # mid-sweep: the new values so far; in place, the old ones
-    delta: float | None = None  # the last sweep's largest change
     solved: bool = False  # the estimate is the true values
-    cycle: Cycle = field(default_factory=Cycle)
-    learner: Learner | None = None
-    sampler: Sampler | None = None
-    weights: Array | None = None  # of a linear estimate: a row for each sweep so far
+    sampler: ReturnSampler | None = None  # the returns that the episodes view has gathered
     own: OwnPolicy | None = None  # kept when another policy is chosen, as it is work to save
     change: Change = Change()
-
-    @property
-    def mdp(self) -> MDP:
-        return self.scenario.mdp.exact if self.exact else self.scenario.mdp
 
     @cached_property
     def problem(self) -> Problem:
         problem = Problem(self.scenario.mdp, self.settings.gamma)
         return problem.exact if self.exact else problem
+
+    @property
+    def mdp(self) -> MDP:
+        return self.problem.mdp
 
     @cached_property
     def backup(self) -> Backup:
@@ -85,68 +108,87 @@ class Frame:
             return Backup(self.problem)
         return Backup(self.problem, self.policy.exact if self.exact else self.policy)
 
+    @property
+    def world(self) -> World:
+        return World(self.scenario, self.settings, self.backup)
+
     @cached_property
     def v(self) -> Array:
         return self.estimate.v(self.backup)
 
-    @property
-    def in_place(self) -> bool:
-        return self.settings.order == "in-place"
-
-    @property
-    def approximate(self) -> bool:
-        """The table is the output of some weights."""
-        return self.weights is not None or bool(self.learner and self.learner.approximates)
-
-    @property
-    def learning(self) -> bool:
-        """The method is not one of exact backups on a table."""
-        return self.weights is not None or self.learner is not None
-
-    @property
-    def settled(self) -> bool:
-        return self.delta is not None and self.delta < self.settings.theta
+    @cached_property
+    def report(self) -> Report:
+        return self.method_state.report(self)
 
     def numbers(self, array: Array) -> Array:
         """The array in this frame's kind of number."""
         return fractions(array) if self.exact else floats(array)
 
-    def departing(self, change: Change, estimate: Estimate | None = None, **fields: Any) -> "Frame":
+    def states_changed_by(self, estimate: Estimate) -> Array:
+        """A mask of the states whose entries differ in these values."""
+        return np.asarray(changes_by_state(self.mdp, self.estimate, estimate) > 0)
+
+    def with_values(
+        self, estimate: Estimate, change: Change, solved: bool = False, **fields: Any
+    ) -> "Frame":
         """The frame after anything but a sweep: what was known of convergence no longer holds."""
-        estimate = estimate or self.estimate
-        if estimate.rounding is not None and not fields.get("solved"):
-            # What the solver knew of these values no longer holds.
-            estimate = Estimate(estimate.kind, estimate.table)
-        afresh: dict[str, Any] = {
-            "origin": (fields.get("sweep", self.sweep), estimate),
-            "place": 0,
-            "other": None,
-            "delta": None,
-            "solved": False,
-            "cycle": Cycle(self.cycle.rounds, corrected=self.cycle.corrected),
-        }
-        return replace(self, estimate=estimate, change=change, **(afresh | fields))
+        if estimate.rounding is not None and not solved:
+            estimate = Estimate(estimate.kind, estimate.table)  # without what the solver knew
+        frame = replace(self, estimate=estimate, change=change, solved=solved, **fields)
+        return replace(frame, method_state=frame.method_state.interrupted(frame))
 
     def arrays(self) -> list[Array]:
         """What keeping this frame keeps in memory. Frames share many of these."""
-        last = self.cycle.last
-        holders = [self.scenario.mdp, self.policy, self.estimate, self.origin[1], self.other]
-        holders += [self.change, self.learner, self.sampler, last and last.before, self]
-        held = [value for holder in holders if holder for value in vars(holder).values()]
-        return [array for array in [*held, last and last.q] if isinstance(array, np.ndarray)]
+        holders = [self.scenario.mdp, self.policy, self.estimate, self.change, self]
+        if self.sampler:
+            holders += [self.sampler.environment, self.sampler.true_values]
+        return [*arrays_in(*holders), *self.method_state.arrays()]
+
+
+def arrays_in(*holders: object) -> list[Array]:
+    """The arrays among the attributes of these objects. A holder may be None."""
+    arrays = []
+    for holder in holders:
+        if holder is not None:
+            arrays += [value for value in vars(holder).values() if isinstance(value, np.ndarray)]
+    return arrays
 
 
 Command = Callable[[Frame], Frame]
-Plan = Callable[[Frame], Command | None]  # what to do next, until it is None
 
 
-def once(start: Frame, command: Command) -> Plan:
-    return lambda frame: command if frame is start else None
+class Step(NamedTuple):
+    """A command, and the frame that it made. The history can run the command again."""
+
+    command: Command
+    frame: Frame
 
 
-def carry_out(frame: Frame, plan: Plan) -> Frame:
-    """Run a plan to its end, keeping no history."""
-    while command := plan(frame):
-        report(f"Sweep {frame.sweep + 1:,}")
-        frame = command(frame)
-    return frame
+Plan = Callable[[Frame], Iterator[Step]]  # takes as many steps from a frame as it needs
+
+
+def take_step(command: Command, frame: Frame) -> Step:
+    return Step(command, command(frame))
+
+
+def repeated(command: Command, times: int = 1) -> Plan:
+    """The plan that runs a command so many times."""
+
+    def plan(frame: Frame) -> Iterator[Step]:
+        for _count in range(times):
+            frame = command(frame)
+            yield Step(command, frame)
+
+    return plan
+
+
+def carry_out(plan: Plan, frame: Frame, step_count: int | None = None) -> Frame:
+    """Run a plan to its end, keeping no history. If its `step_count` is known, progress shows it."""
+    last = frame
+    for done, step in enumerate(plan(frame), 1):
+        last = step.frame
+        if step_count:
+            progress.report(_("Sweeping"), done / step_count)
+        else:
+            progress.report(_("Sweep {number:,}").format(number=last.sweep + 1))
+    return last

@@ -3,40 +3,46 @@
 Commands are deterministic, so any frame can be had by replaying from the checkpoint before it.
 """
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
-
-from bellman_tui.algorithms.backup import Estimate
-from bellman_tui.model.errors import InputError
-from bellman_tui.model.numbers import Array, fractions
+from bellman_tui.locale import N_, _
+from bellman_tui.model.errors import InputError, Refusal
 from bellman_tui.model.progress import report
+from bellman_tui.workbench.checkpoints import BUDGET, Checkpoints
 from bellman_tui.workbench.frame import Command, Frame
-from bellman_tui.workbench.sweeping import jump
+from bellman_tui.workbench.table_commands import as_fractions
 
-BUDGET, MOST_FRAMES = 400 * 2**20, 1000
 MOST_EXACT_STEPS = 300
 
 
 @dataclass(eq=False)
 class Entry:
-    command: Command | None
+    """One command of the log, with what must be known of it when its frame is not at hand."""
+
+    command: Command | None  # None for the first frame
     wrote: range
     anchor: bool
-    exact: Frame | None = None
+    in_fractions: Frame | None = None  # its frame, once that has been worked out exactly
+
+
+class ExactRecipe(NamedTuple):
+    """How to make the current frame again in fractions."""
+
+    anchor: Frame
+    entries: tuple[Entry, ...]  # from the anchor's on
+    detour: Command | None
 
 
 class History:
+    """Every command so far, and the place among them that the learner is looking at."""
+
     def __init__(self, first: Frame, budget: int = BUDGET) -> None:
-        self.entries = [Entry(None, range(0), True)]
-        self.index, self.frame = 0, first
+        self.entries = [Entry(None, range(0), anchor=True)]
+        self.index = 0
+        self.frame = first
         self.detour: Command | None = None  # leads from entry `index` to `frame`; not in the log
-        self._budget = budget + sum(array.nbytes for array in first.arrays())
-        self._frames: dict[int, tuple[Frame, list[Array]]] = {}
-        self._uses: Counter[int] = Counter()
-        self.bytes = 0
-        self._keep(0, first)
+        self.checkpoints = Checkpoints(first, budget)
 
     @property
     def can_go_forward(self) -> bool:
@@ -49,94 +55,71 @@ class History:
             self.record(detour, self.frame)
         if self.can_go_forward:
             del self.entries[self.index + 1 :]
-            for index in [index for index in self._frames if index > self.index]:
-                self._drop(index)
+            self.checkpoints.drop_after(self.index)
         self.entries.append(Entry(command, frame.change.wrote, frame.change.anchor))
         self.go(self.index + 1, frame)
-        self._keep(self.index, frame)
+        self.checkpoints.keep(self.index, frame)
 
     def go(self, index: int, frame: Frame, detour: Command | None = None) -> None:
-        self.index, self.frame, self.detour = index, frame, detour
+        self.index = index
+        self.frame = frame
+        self.detour = detour
 
     def frame_at(self, index: int) -> Frame:
-        known = max(kept for kept in list(self._frames) if kept <= index)
-        frame = self._frames[known][0]
-        for at in range(known + 1, index + 1):
-            command = self.entries[at].command
+        """The frame after this entry. It may have to be replayed, which can be slow."""
+        known, frame = self.checkpoints.latest_up_to(index)
+        for replayed in range(known + 1, index + 1):
+            command = self.entries[replayed].command
             assert command
             frame = command(frame)
-            report("Replaying", (at - known) / (index - known))  # if cancelled, keep nothing
-            self._keep(at, frame)
+            # Reporting is where work is cancelled, and a cancelled replay must keep nothing.
+            report(_("Replaying"), (replayed - known) / (index - known))
+            self.checkpoints.keep(replayed, frame)
         return frame
 
     def writer_of(self, state: int) -> int | None:
         """The entry whose backup wrote this state's value, unless it was given or solved."""
-        mid_sweep = self.frame.place > state and not self.frame.in_place and not self.detour
-        if self.detour and self.frame.in_place and state in self.frame.change.wrote:
+        sweeps = self.frame.report.sweeps
+        if self.detour and sweeps and sweeps.in_place and state in self.frame.change.wrote:
             return self.index + 1
+        # A synchronous sweep may have written a newer value that is not shown yet.
+        is_waiting = bool(sweeps and sweeps.waiting and sweeps.next_state > state)
+        skip_one = is_waiting and not self.detour
         for index in range(self.index, 0, -1):
             entry = self.entries[index]
             if entry.anchor:
                 break
             if state in entry.wrote:
-                if not mid_sweep:
+                if not skip_one:
                     return index
-                mid_sweep = False  # that value is still waiting to be shown
+                skip_one = False
         return None
 
-    def _keep(self, index: int, frame: Frame) -> None:
-        if index in self._frames:
-            return
-        self._frames[index] = frame, frame.arrays()
-        self._count(index, +1)
-        while len(self._frames) > 3 and (
-            self.bytes > self._budget or len(self._frames) > MOST_FRAMES
-        ):
-            # Give up the checkpoint that leaves the smallest gap for its distance from here.
-            kept = np.array(sorted(self._frames))
-            away = np.abs(kept[1:-1] - index)
-            cost = np.where(away > 0, (kept[2:] - kept[:-2]) / np.sqrt(away + 1), np.inf)
-            self._drop(int(kept[1 + cost.argmin()]))
-
-    def _drop(self, index: int) -> None:
-        self._count(index, -1)
-        del self._frames[index]
-
-    def _count(self, index: int, sign: int) -> None:
-        for array in self._frames[index][1]:
-            was = self._uses[id(array)]
-            self._uses[id(array)] = was + sign
-            if not was or not was + sign:
-                self.bytes += sign * array.nbytes
-            if not was + sign:
-                del self._uses[id(array)]
-
-    def exact_recipe(self) -> tuple[Frame, tuple[Entry, ...], Command | None]:
-        """What `in_fractions` needs to redo the current frame."""
+    def exact_recipe(self) -> ExactRecipe:
+        """What `in_fractions` needs, or an error that says why there can be no fractions."""
         self.frame.scenario.mdp.check_small()
-        if self.frame.learning:
-            raise InputError("learnt values have no exact form")
-        first = next(i for i in range(self.index, -1, -1) if self.entries[i].anchor)
+        if not self.frame.report.sweeps:
+            raise InputError(_("learnt values have no exact form"))
+        first = next(index for index in range(self.index, -1, -1) if self.entries[index].anchor)
         if self.index - first > MOST_EXACT_STEPS:
-            raise InputError(
-                f"fractions are kept for {MOST_EXACT_STEPS} steps; C gives the exact answer"
+            message = N_(
+                "fractions are kept for {limit} steps; {keys.solve} gives the exact answer"
             )
-        return self.frame_at(first), tuple(self.entries[first : self.index + 1]), self.detour
+            raise Refusal(message, limit=MOST_EXACT_STEPS)
+        entries = tuple(self.entries[first : self.index + 1])
+        return ExactRecipe(self.frame_at(first), entries, self.detour)
 
 
-def as_fractions(frame: Frame) -> Frame:
-    """A starting or solved frame, in exact arithmetic."""
-    if frame.solved:
-        return jump(replace(frame, exact=True))
-    estimate = Estimate(frame.estimate.kind, fractions(frame.estimate.table))
-    return frame.departing(frame.change, estimate, exact=True)
-
-
-def in_fractions(anchor: Frame, entries: tuple[Entry, ...], detour: Command | None) -> Frame:
+def in_fractions(recipe: ExactRecipe) -> Frame:
     """The same commands, run again on Fractions."""
-    frame = entries[0].exact = entries[0].exact or as_fractions(anchor)
-    for done, entry in enumerate(entries[1:]):
-        report("Working in fractions", done / len(entries))
-        assert entry.command
-        frame = entry.exact = entry.exact or entry.command(frame)
-    return detour(frame) if detour else frame
+    first, *later = recipe.entries
+    if not first.in_fractions:
+        first.in_fractions = as_fractions(recipe.anchor)
+    frame = first.in_fractions
+    for done, entry in enumerate(later):
+        report(_("Working in fractions"), done / len(recipe.entries))
+        if not entry.in_fractions:
+            assert entry.command
+            entry.in_fractions = entry.command(frame)
+        frame = entry.in_fractions
+    return recipe.detour(frame) if recipe.detour else frame

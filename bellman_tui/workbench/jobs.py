@@ -10,52 +10,67 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
+from bellman_tui.locale import _
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.progress import Cancelled, listening
 
 T = TypeVar("T")
-_REMEMBERED = 16
+Completion = Callable[[], None]  # run on the screen's thread, it makes a job's result current
+
+_REPORT_EVERY = 0.2  # seconds
+_MOST_OLD_RESULTS = 16
 
 
 class Job(Generic[T]):
+    """One piece of work on a thread of its own."""
+
     def __init__(
         self, work: Callable[[], T], wake: Callable[[], None], patience: float | None
     ) -> None:
-        """`wake` is called, from the job's thread, on progress and at the end of slow work."""
-        self.what: str = "Working"
-        self.share: float | None = None
-        self.cancelled = self.done = False
+        """Start the work, and wait up to `patience` seconds for it.
+
+        `wake` is called, from the job's thread, on progress and at the end of slow work.
+        """
+        self.activity = _("Working")
+        self.share_done: float | None = None
+        self.cancelled = False
+        self.done = False
         self._error: BaseException | None = None
-        self._wake, self._woken = wake, time.monotonic()
-        self._awaited = True
+        self._wake = wake
+        self._last_woken = time.monotonic()
+        self._is_awaited = True
         thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         thread.start()
         thread.join(patience)
-        self._awaited = False
+        self._is_awaited = False
 
     def _run(self, work: Callable[[], T]) -> None:
         try:
-            with listening(self._hear):
+            with listening(self._note_progress):
                 self._result = work()
         except BaseException as error:  # raised again by `result`, on the caller's thread
             self._error = error
         self.done = True
-        if not self._awaited:  # otherwise the caller is about to look, and would draw twice
+        if not self._is_awaited:  # otherwise the caller is about to look, and would draw twice
             self._wake()
 
-    def _hear(self, what: str, share: float | None) -> None:
+    def _note_progress(self, activity: str, share_done: float | None) -> None:
         if self.cancelled:
             raise Cancelled
-        self.what, self.share = what, share
-        if time.monotonic() - self._woken > 0.2:
-            self._woken = time.monotonic()
+        self.activity = activity
+        self.share_done = share_done
+        if time.monotonic() - self._last_woken > _REPORT_EVERY:
+            self._last_woken = time.monotonic()
             self._wake()
 
     @property
     def progress(self) -> str:
-        return self.what + ("…" if self.share is None else f"… {self.share:.0%}")
+        if self.share_done is None:
+            return f"{self.activity}…"
+        return f"{self.activity}… {self.share_done:.0%}"
 
     def result(self) -> T:
+        """What the finished work returned. If it raised an error, so does this."""
         if isinstance(self._error, InputError):
             raise self._error.with_traceback(None)  # raised on every redraw, so it must not grow
         if self._error:
@@ -64,35 +79,37 @@ class Job(Generic[T]):
 
 
 class Pending(Exception):
-    """The answer is still being worked out. Holds a line on its progress."""
+    """The result is still being worked out. Holds a line on its progress."""
 
 
 class ResultCache:
-    """Answers that the screen needs, remembered by their question."""
+    """Slow results that the panes need, worked out in the background and remembered."""
 
     def __init__(
         self, wake: Callable[[], None] = lambda: None, patience: float | None = None
     ) -> None:
-        self.wake, self.patience = wake, patience
-        self._jobs: dict[Hashable, Job[Any]] = {}
+        self.wake = wake
+        self.patience = patience
+        self._jobs: dict[Hashable, Job[Any]] = {}  # by their call; the last asked for is last
         self._asked: set[Hashable] = set()
 
     def get(self, function: Callable[..., T], *arguments: Hashable) -> T:
-        """The answer; or Pending, or the InputError that the work ended in."""
-        key = function, arguments
-        job = self._jobs.pop(key, None) or Job(
-            lambda: function(*arguments), self.wake, self.patience
-        )
-        self._jobs[key] = job
-        self._asked.add(key)
+        """The result of this call; or Pending, or the InputError that the work ended in."""
+        call = function, arguments
+        job = self._jobs.pop(call, None)
+        if job is None:
+            job = Job(lambda: function(*arguments), self.wake, self.patience)
+        self._jobs[call] = job
+        self._asked.add(call)
         if job.cancelled:
-            raise InputError("cancelled; press this view's number to start again")
+            raise InputError(_("cancelled; press this view's number to start again"))
         if not job.done:
             raise Pending(job.progress)
         result: T = job.result()
         return result
 
     def peek(self, function: Callable[..., T], *arguments: Hashable) -> T | None:
+        """The same, but None while there is no result."""
         with suppress(Pending, InputError):
             return self.get(function, *arguments)
         return None
@@ -106,12 +123,13 @@ class ResultCache:
             job.cancelled = True
 
     def retry(self) -> None:
-        self._jobs = {key: job for key, job in self._jobs.items() if not job.cancelled}
+        """Let cancelled work start again when it is next asked for."""
+        self._jobs = {call: job for call, job in self._jobs.items() if not job.cancelled}
 
-    def tidy(self, remembered: int = _REMEMBERED) -> None:
-        """After a screen is drawn: stop what it did not ask for, and forget old answers."""
-        unasked = [key for key in self._jobs if key not in self._asked]
-        for age, key in enumerate(reversed(unasked)):
-            if not self._jobs[key].done or age >= remembered:
-                self._jobs.pop(key).cancelled = True
+    def tidy(self) -> None:
+        """After a screen is drawn: stop what it did not ask for, and forget old results."""
+        unasked = [call for call in self._jobs if call not in self._asked]
+        for age, call in enumerate(reversed(unasked)):
+            if not self._jobs[call].done or age >= _MOST_OLD_RESULTS:
+                self._jobs.pop(call).cancelled = True
         self._asked = set()

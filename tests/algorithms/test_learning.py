@@ -1,4 +1,3 @@
-from functools import partial
 from pathlib import Path
 
 import naive
@@ -6,10 +5,11 @@ import numpy as np
 import pytest
 
 import bellman_tui as bt
-from bellman_tui.algorithms.network import Network
 from bellman_tui.algorithms.returns import returns
+from bellman_tui.algorithms.support.network import Network
 from bellman_tui.api import prepared
-from bellman_tui.workbench import sampling, setting_up
+from bellman_tui.workbench import setting_up
+from bellman_tui.workbench.methods.episodes import ReturnGathering
 
 ENDLESS = {"a": {"go": [(1, "b", 1)], "wait": [(1, "a", 0)]}, "b": {"go": [(1, "a", 0)]}}
 
@@ -37,9 +37,7 @@ def test_return_of_typed_rewards():
 )
 def test_mean_return_is_the_value(name, state, value, settings):
     frame = setting_up.start(prepared(name, **settings))
-    sampler = sampling.sample(
-        frame, partial(sampling.episodes, count=2000), frame.mdp.states.index(state)
-    ).sampler
+    sampler = ReturnGathering(frame.mdp.states.index(state)).episodes(frame, 2000).sampler
     assert abs(sampler.mean - value) <= 3 * sampler.standard_error + 1e-9
 
 
@@ -146,9 +144,9 @@ def test_each_dqn_switch_changes_the_run(switch):
 
 @pytest.mark.parametrize(("sweeps", "w8"), [(1, 1.07577), (100, 9.62705), (1000, 335.00121)])
 def test_baird_diverges(sweeps, w8):
-    assert bt.learn("baird", "linear", episodes=sweeps).frame.weights[-1, 7] == pytest.approx(
-        w8, abs=5e-6
-    )
+    assert bt.learn("baird", "linear", episodes=sweeps).frame.report.weights[
+        -1, 7
+    ] == pytest.approx(w8, abs=5e-6)
 
 
 @pytest.mark.parametrize("gamma", [0.99, 0.999])

@@ -12,8 +12,9 @@ from bellman_tui.explain.matrix import System, direct_solution
 from bellman_tui.explain.tree import FORMS, grow
 from bellman_tui.render.backup.equation import equation_panel
 from bellman_tui.render.scene import Scene
-from bellman_tui.workbench import sweeping
+from bellman_tui.workbench import table_commands
 from bellman_tui.workbench.frame import carry_out
+from bellman_tui.workbench.methods import sweeps
 from bellman_tui.workbench.workbench import Workbench
 
 BACKUPS = ["expectation", "optimality"]
@@ -36,7 +37,7 @@ def trees(frame, form):
 @pytest.mark.parametrize("table", "vq")
 def test_all_forms_hold_at_convergence_and_the_full_ones_not_before(seed, backup, table):
     start = workbench_on(seed, backup=backup, table=table, theta=1e-12, initial=7).frame
-    done = carry_out(start, sweeping.to_theta(start))
+    done = carry_out(sweeps.sweep_to_theta, start)
     for form in FORMS:
         assert all(
             tree.now == pytest.approx(tree.root.value, abs=1e-9) for tree in trees(done, form)
@@ -70,7 +71,7 @@ def test_rendered_terms_add_up_to_what_the_engine_writes(seed):
     workbench = workbench_on(seed, rng.choice([3, 9, 70]), backup=BACKUPS[seed % 2], order=order)
     workbench.display.split = seed % 3 == 0
     for _ in range(rng.randrange(12)):
-        workbench.do(sweeping.next_state)
+        workbench.do(sweeps.back_up_next_state)
     for state in workbench.frame.mdp.whole.states.tolist():
         workbench.select(state)
         text = str(
@@ -80,12 +81,12 @@ def test_rendered_terms_add_up_to_what_the_engine_writes(seed):
         )
         assert arithmetic.check_screen(text, 3) >= 2
         result = re.split("[=≈←]", text.splitlines()[-1])[-1].strip()
-        workbench.do(partial(sweeping.one_state, state=state))
+        workbench.do(partial(table_commands.back_up_state, state=state))
         assert arithmetic.evaluate(result) == pytest.approx(workbench.frame.v[state], abs=5.01e-4)
 
 
 def test_folding_keeps_the_total():
-    frame = sweeping.jump(Workbench(prepared("jacks-rental")).frame)
+    frame = table_commands.solve(Workbench(prepared("jacks-rental")).frame)
     tree = grow(frame.backup, frame.estimate, 220, FORMS["q-v"], (5, 440))
     for room in 3, 10, None:
         branches = tree.branches(tree.root, room)

@@ -33,7 +33,7 @@ async def test_a_lesson_plays_through(lesson):
         await app.enter(lesson.title)
         for step in lesson.steps:
             for phase in range(2):
-                assert len(app.controller.guide.panel(76).canvas.glyphs) <= 3
+                assert len(app.controller.guide.panel(76, app.controller.keys).canvas.glyphs) <= 3
                 assert not app.controller.fault
                 assert "bad" not in [ink for _, ink in app.controller.guide.words], app.text
                 arithmetic.check_screen(app.text, app.workbench.display.digits)

@@ -13,7 +13,6 @@ from textual.geometry import Size
 
 from bellman_tui.formats.load import bundled_names, load
 from bellman_tui.render.canvas import alphabet
-from bellman_tui.ui.board import Board
 from bellman_tui.ui.dialogs import Dialog, Menu, Prompt
 from bellman_tui.ui.keys import KEYS
 
@@ -37,7 +36,9 @@ TYPED = [
     "中",
     "0.99",
 ]
-POOL = [key for key in KEYS if key not in ("q", "ctrl+z")] + [
+CLICK = events.MouseDown, events.MouseUp
+GESTURES = [CLICK, CLICK, [events.MouseScrollDown], [events.MouseScrollUp]]
+POOL = [key.first_name for key in KEYS.values() if key.command not in ("quit", "suspend")] + [
     "space",
     "n",
     "right",
@@ -72,10 +73,8 @@ async def test_monkey(name):
                 await app.until(lambda size=size: app.app.picture().width == size.width)
             elif chance < 0.12:
                 picture = app.app.picture()
-                targets = picture.targets_at(
-                    rng.randrange(picture.width), rng.randrange(picture.height - 1)
-                )
-                app.app.post_message(Board.Clicked(targets, rng.choice([0, 0, 1, -1])))
+                x, y = rng.randrange(picture.width), rng.randrange(picture.height - 1)
+                await app.mouse(x, y, *rng.choice(GESTURES))
             else:
                 await app.press(rng.choice(POOL))
             assert app.app._exception is None

@@ -55,13 +55,13 @@ def test_it_leaves_a_losing_loop(evaluation):
 @pytest.mark.parametrize(("order", "sweep"), [("synchronous", 3), ("in-place", 4)])
 def test_when_the_greedy_policy_is_optimal(order, sweep):
     frame = setting_up.start(prepared("sutton-4x4"))
-    assert (
-        convergence.trace(frame.backup, frame.estimate, order, 1e-4, None, 1).optimal_from == sweep
-    )
+    run = convergence.SweepRun(frame.backup, frame.estimate, order, 1e-4)
+    assert convergence.trace(run).optimal_from == sweep
 
 
 def test_the_bound_is_a_bound_and_tight_on_one_loop():
     frame = setting_up.start(naive.scenario({"s": {"a": [(1, "s", 1)]}}, 0.5))
-    trace = convergence.trace(frame.backup, frame.estimate, "synchronous", 0.01, None, 1)
+    run = convergence.SweepRun(frame.backup, frame.estimate, "synchronous", 0.01)
+    trace = convergence.trace(run)
     assert trace.error[:4].tolist() == trace.bound[:4].tolist() == [2, 1, 0.5, 0.25]
-    assert convergence.sweeps_needed(frame.backup, frame.estimate, "synchronous", 0.01) == 8
+    assert convergence.sweeps_needed(run) == 8

@@ -15,6 +15,7 @@ ROLES = {
     "faint": ("4a5266", "b4b8c2"),
     "bar": ("222838", "e9e7e0"),
     "cursor": ("303a56", "dde4f7"),
+    "selection": ("44548a", "c3d0f5"),
     "wall": ("3a4154", "9ea3ae"),
     "accent": ("ffd479", "9a5b00"),
     "pi": ("d3a5ff", "7a35c2"),

@@ -11,7 +11,7 @@ from bellman_tui.render.backup.terms import Terms
 from bellman_tui.render.canvas.text import Line, plain
 from bellman_tui.render.export import latex
 from bellman_tui.render.scene import Scene
-from bellman_tui.render.screen.status import conventions
+from bellman_tui.render.screen.header import conventions
 
 _WIDTH, _ROWS = 120, 130
 

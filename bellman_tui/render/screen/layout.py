@@ -1,48 +1,86 @@
 """Where the value pane and the view's two panes go."""
 
+from typing import NamedTuple
+
 from bellman_tui.render.canvas.canvas import Box
 
-_EQUATION, _DIAGRAM = 82, 32  # columns: for terms at their roomiest, and for a narrow diagram
+BORDER = 2  # the rows or the columns that a pane's border takes
+_EQUATION_WIDTH = 82  # for terms at their widest
+_DIAGRAM_WIDTH = 32  # for a narrow diagram
+
+
+class Boxes(NamedTuple):
+    """The place of each pane, with its border."""
+
+    values: Box
+    upper: Box
+    lower: Box
 
 
 def arrange(
     width: int, height: int, grid: tuple[int, int] | None, upper_rows: int, lower_columns: int
-) -> list[Box]:
-    """`grid` is the room that the whole grid needs, if the values are one.
+) -> Boxes:
+    """`grid` is the width and height that the whole grid needs, if the values are one.
 
     `upper_rows` is the most that the view's upper pane can use, and `lower_columns` the least that
     its lower pane needs.
     """
-    wide, tall = (grid[0] + 2, grid[1] + 2) if grid else (width * 13 // 25, 0)
-    wants_width = width - _EQUATION < wide <= width and tall <= height - 12
-    if width >= 150 and height >= 30 and not wants_width:
-        left = max(width * 2 // 5, wide) if wide <= width else width // 2
-        top = min(height * 9 // 20, upper_rows + 2)
-        return _values_beside(width, height, min(left, width - _EQUATION), top)
-    top = tall if (height + 1) // 2 < tall <= height - 8 else (height + 1) // 2
-    if not grid or width - _DIAGRAM - 2 < wide <= width - _DIAGRAM:
-        return _equation_below(width, height, wide, top)
-    if wide <= width - _DIAGRAM:
-        return _equation_below(width, height, max(wide + 2, width * 2 // 5), top)
-    # A wide grid may give up a column of each cell, and a row, to be seen whole.
-    low = grid[1] // 2 + 2
-    if wide - grid[0] // 7 <= width and low + 10 <= height:
-        top = tall if tall + 10 <= height else low
-        boxes = _values_above(width, height, max(top, min(tall * 3 // 2, height - 18)))
-        if boxes[2].width >= lower_columns:
-            return boxes
+    if grid:
+        values_width, values_height = grid[0] + BORDER, grid[1] + BORDER
+    else:
+        values_width, values_height = width * 13 // 25, 0
+
+    is_large_screen = width >= 150 and height >= 30
+    needs_whole_width = width - _EQUATION_WIDTH < values_width <= width
+    if is_large_screen and not (needs_whole_width and values_height <= height - 12):
+        left = max(width * 2 // 5, values_width) if values_width <= width else width // 2
+        top = min(height * 9 // 20, upper_rows + BORDER)
+        return _values_beside(width, height, min(left, width - _EQUATION_WIDTH), top)
+
+    top = (height + 1) // 2
+    if top < values_height <= height - 8:
+        top = values_height
+    spare_width = width - _DIAGRAM_WIDTH - values_width
+    if not grid or 0 <= spare_width < 2:
+        return _equation_below(width, height, values_width, top)
+    if spare_width > 0:
+        return _equation_below(width, height, max(values_width + 2, width * 2 // 5), top)
+
+    boxes = _for_a_wide_grid(width, height, *grid)
+    if boxes and boxes.lower.width >= lower_columns:
+        return boxes
     return _equation_below(width, height, width // 2, top)
 
 
-def _values_beside(width: int, height: int, left: int, top: int) -> list[Box]:
+def _for_a_wide_grid(width: int, height: int, grid_width: int, grid_height: int) -> Boxes | None:
+    """The grid across the top. It may give up a column and a row of each cell to be seen whole."""
+    rows_below = 10
+    least_width = grid_width - grid_width // 7 + BORDER
+    least_height = grid_height // 2 + BORDER
+    if least_width > width or least_height + rows_below > height:
+        return None
+    full_height = grid_height + BORDER
+    top = full_height if full_height + rows_below <= height else least_height
+    generous_top = min(full_height * 3 // 2, height - 18)
+    return _values_above(width, height, max(top, generous_top))
+
+
+def _values_beside(width: int, height: int, left: int, top: int) -> Boxes:
     right = width - left
-    return [Box(0, 0, left, height), Box(left, 0, right, top), Box(left, top, right, height - top)]
+    return Boxes(
+        Box(0, 0, left, height), Box(left, 0, right, top), Box(left, top, right, height - top)
+    )
 
 
-def _values_above(width: int, height: int, top: int) -> list[Box]:
-    left, below = width * 3 // 8, height - top
-    return [Box(0, 0, width, top), Box(0, top, left, below), Box(left, top, width - left, below)]
+def _values_above(width: int, height: int, top: int) -> Boxes:
+    left = width * 3 // 8
+    below = height - top
+    return Boxes(
+        Box(0, 0, width, top), Box(0, top, left, below), Box(left, top, width - left, below)
+    )
 
 
-def _equation_below(width: int, height: int, left: int, top: int) -> list[Box]:
-    return [Box(0, 0, left, top), Box(left, 0, width - left, top), Box(0, top, width, height - top)]
+def _equation_below(width: int, height: int, left: int, top: int) -> Boxes:
+    return Boxes(
+        Box(0, 0, left, top), Box(left, 0, width - left, top), Box(0, top, width, height - top)
+    )

@@ -17,18 +17,21 @@ from bellman_tui.render.values.values import Values
 
 
 def values_of(scene: Scene) -> Values:
-    frame, plain = scene.frame, scene.workbench.frame
+    frame, plain = scene.frame, scene.float_frame
     values = Values(scene.scenario, frame.backup, frame.estimate, scene.numbers, scene.state)
     values.lit, values.decisions = scene.lit, scene.decisions(frame.backup, frame.estimate)
     values.changed = plain.change.changed
     values.hidden, values.sampled = scene.display.hidden, scene.tree.sampled is not None
     if values.hidden and not scene.display.rewards:
         values.masked = not scene.tree.root.is_action and holds(scene)
-    if frame.other and not frame.in_place:
-        values.pending = frame.other.v(frame.backup), frame.place
-    walker = plain.sampler if scene.workbench.gathers_returns else plain.learner
-    values.agent = walker.agent if walker else None
-    if plain.learner and plain.learner.approximates and scene.truth:
+    sweeps, experience = frame.report.sweeps, scene.report.experience
+    if sweeps and sweeps.waiting:
+        values.pending = sweeps.waiting.v(frame.backup), sweeps.next_state
+    if experience:
+        values.agent = experience.position
+    elif scene.workbench.gathers_returns and plain.sampler:
+        values.agent = plain.sampler.environment.position
+    if experience and scene.report.from_weights and scene.truth:
         values.true = scene.truth.values
     if scene.settings.gamma == 1 and scene.truth and scene.truth.loops:
         values.looping = np.zeros(scene.mdp.size, bool)
@@ -59,7 +62,7 @@ def _title(scene: Scene) -> Line:
     if frame.solved:
         name = f"{letter}π" if frame.backup.policy else f"{letter}*"
     else:
-        name = letter + ("" if frame.learner or derived else subscript(frame.sweep))
+        name = letter + ("" if scene.report.experience or derived else subscript(frame.sweep))
     source = f" from {frame.estimate.kind.upper()}" if derived else ""
     return [("Values ", ""), (name, style), (source, "dim")]
 
@@ -90,7 +93,7 @@ def value_panel(scene: Scene, width: int, height: int, values: Values) -> Panel:
 def _shows_next_sweeps_actions(scene: Scene) -> bool:
     """Beside Vₖ stand the actions that the next sweep takes, which need not earn Vₖ."""
     frame, display = scene.frame, scene.display
-    if frame.backup.policy or frame.solved or frame.learning or frame.estimate.kind == "q":
+    if frame.backup.policy or frame.solved or not scene.report.sweeps or frame.estimate.kind == "q":
         return False
     return scene.mdp.decides and not (display.hidden or display.show_q or display.overview)
 

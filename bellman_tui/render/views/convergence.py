@@ -12,10 +12,10 @@ from bellman_tui.render.canvas.chart import Series, chart
 from bellman_tui.render.canvas.text import Line, aligned, bar, line_width, shorten, text_width
 from bellman_tui.render.numbers import rough
 from bellman_tui.render.scene import Panel, Scene, busy, prose
-from bellman_tui.render.views.backup import scroll
 from bellman_tui.solver.truth import truth
 from bellman_tui.workbench.convergence import (
     EVERY_STATE_UP_TO,
+    SweepRun,
     Trace,
     policy_iteration_cost,
     sweeps_needed,
@@ -26,15 +26,22 @@ from bellman_tui.workbench.jobs import Pending
 
 def _trace(scene: Scene) -> Trace:
     """It reaches the present sweep, and has the selected state's values."""
-    frame = scene.workbench.frame
-    if frame.learning:
-        raise InputError("this view is of exact sweeps; view 5 has this method's curves")
+    run = _run(scene)
     state = None if scene.mdp.size <= EVERY_STATE_UP_TO else scene.state
-    question = frame.backup, frame.origin[1], scene.settings.order, scene.settings.theta, state
-    found, done = scene.results.get(trace, *question, 1), frame.sweep - frame.origin[0]
+    found, done = scene.results.get(trace, run, state), scene.float_frame.sweep - _first(scene)
     if done >= len(found.error):
-        return scene.results.get(trace, *question, 2 ** done.bit_length())
+        return scene.results.get(trace, run, state, 2 ** done.bit_length())
     return found
+
+
+def _run(scene: Scene) -> SweepRun:
+    if not scene.sweep_run:
+        raise InputError("this view is of exact sweeps; view 5 has this method's curves")
+    return scene.sweep_run
+
+
+def _first(scene: Scene) -> int:
+    return scene.report.sweeps.first_sweep if scene.report.sweeps else 0
 
 
 class _Cost(NamedTuple):
@@ -45,12 +52,12 @@ class _Cost(NamedTuple):
 
 def _costs(scene: Scene) -> Iterator[_Cost]:
     """Raises Pending part of the way."""
-    frame, settings, start = scene.workbench.frame, scene.settings, scene.workbench.frame.origin[1]
+    frame, settings, start = scene.float_frame, scene.settings, _run(scene).first_values
     for order in "synchronous", "in-place":
         if order == settings.order:
             sweeps = _trace(scene).sweeps_needed
         else:
-            sweeps = scene.results.get(sweeps_needed, frame.backup, start, order, settings.theta)
+            sweeps = scene.results.get(sweeps_needed, _run(scene)._replace(order=order))
         backups, how = sweeps and sweeps * len(scene.mdp.live), counted(sweeps or 0, "sweep")
         yield _Cost(order.replace("-", " "), backups, (f"in {how}", how, ""))
     cost = scene.results.get(policy_iteration_cost, scene.scenario, settings, frame.policy, start)
@@ -81,8 +88,8 @@ def _cost_table(costs: list[_Cost], width: int) -> list[Line]:
 
 
 def facts_panel(scene: Scene, width: int, height: int) -> Panel:
-    frame, title = scene.workbench.frame, [("Convergence", "")]
-    mine, first = _trace(scene), frame.origin[0]
+    frame, title = scene.float_frame, [("Convergence", "")]
+    mine, first = _trace(scene), _first(scene)
     if not np.isfinite(scene.results.get(truth, frame.backup).values).all():
         text = "Some true values are not numbers, so no sweeps can converge to them. Lower γ."
         return Panel.saying(title, [[(text, "")]], width)
@@ -109,13 +116,13 @@ def facts_panel(scene: Scene, width: int, height: int) -> Panel:
     try:
         costs.extend(_costs(scene))
     except Pending as progress:
-        waiting = prose([busy(str(progress))], width)
+        waiting = prose([busy(str(progress), scene.keys)], width)
     return Panel(title, Canvas.of([*lines, *_cost_table(costs, width), *waiting]))
 
 
 def plot_panel(scene: Scene, width: int, height: int) -> Panel:
-    frame, found = scene.workbench.frame, _trace(scene)
-    sweeps = frame.origin[0] + np.arange(len(found.error))
+    frame, found = scene.float_frame, _trace(scene)
+    sweeps = _first(scene) + np.arange(len(found.error))
     series = (
         [Series("γ bound", "gamma", sweeps, found.bound, "b")] if found.bound is not None else []
     )
@@ -134,10 +141,3 @@ def plot_panel(scene: Scene, width: int, height: int) -> Panel:
             chart([value], width - left - 1, height, at=frame.sweep, unit="sweep"), left + 1, 0
         )
     return Panel([("Sweep by sweep", "")], canvas, [("┆ is now; ← → in this pane scrub", "dim")])
-
-
-def arrow(scene: Scene, right: int, down: int) -> str | None:
-    if not right:
-        scroll(scene, 0, down)
-        return None
-    return "b" if right < 0 else "B" if scene.workbench.history.can_go_forward else "space"

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from bellman_tui.algorithms.learner import Learner
-from bellman_tui.algorithms.returns import Sampler
+from bellman_tui.algorithms.support.return_sampler import ReturnSampler
 from bellman_tui.model.names import counted
 from bellman_tui.render.backup.diagram import diagram_panel
 from bellman_tui.render.backup.formula import coloured
@@ -13,21 +12,22 @@ from bellman_tui.render.canvas.text import Line, first_that_fits, joined, line_w
 from bellman_tui.render.numbers import rough, subscript
 from bellman_tui.render.scene import Panel, Scene, prose
 from bellman_tui.render.views.return_table import return_panel
+from bellman_tui.workbench.report import ExperienceReport
 
 
-def _sampler(scene: Scene) -> Sampler | None:
-    sampler = scene.workbench.frame.sampler
+def _sampler(scene: Scene) -> ReturnSampler | None:
+    sampler = scene.float_frame.sampler
     return sampler if sampler and sampler.start == scene.state else None
 
 
 def upper_panel(scene: Scene, width: int, height: int) -> Panel:
-    frame = scene.workbench.frame
-    if frame.learner:
+    frame = scene.float_frame
+    if frame.report.experience:
         return diagram_panel(scene, width, height)
-    if frame.weights is not None:
+    if frame.report.weights is not None:
         weights = [
             [(f"w{subscript(i)}={scene.numbers.value(w)}", "")]
-            for i, w in enumerate(frame.weights[-1], 1)
+            for i, w in enumerate(frame.report.weights[-1], 1)
         ]
         rule = map(coloured, ["w ← w + α · mean[ gap · features ]", "gap = backup − V(s)"])
         return Panel.saying([("Weights", "")], [*rule, [], joined(weights, "  ")], width)
@@ -47,7 +47,7 @@ def _histogram_panel(scene: Scene, width: int, height: int) -> Panel:
             "a move, space finishes an episode, and c runs hundreds."
         )
         return Panel.saying(title, [[(text, "dim")]], width)
-    true, error = float(sampler.table[sampler.start]), sampler.standard_error
+    true, error = sampler.true_values[sampler.start], sampler.standard_error
     line: Line = [
         (
             f"◆ mean {value(sampler.mean)}" + ("" if error is None else f" ± {value(error)}"),
@@ -58,7 +58,7 @@ def _histogram_panel(scene: Scene, width: int, height: int) -> Panel:
     lines = (
         [[*line, ("  ", ""), *truly]] if line_width(line + truly) + 2 <= width else [line, truly]
     )
-    if cut := sum(episode.cut for episode in sampler.episodes):
+    if cut := sum(episode.cut for episode in sampler.environment.episodes):
         lines.append(
             [(f"{cut:,} cut at {scene.settings.max_moves} moves; V stands for their rest.", "dim")]
         )
@@ -76,19 +76,19 @@ def _histogram_panel(scene: Scene, width: int, height: int) -> Panel:
 
 
 def lower_panel(scene: Scene, width: int, height: int) -> Panel:
-    frame, sampler, mdp = scene.workbench.frame, _sampler(scene), scene.mdp
+    frame, sampler, mdp = scene.float_frame, _sampler(scene), scene.mdp
     if typed := scene.display.rewards:
         return return_panel(
             scene, "Return of your rewards", [""] * len(typed), list(typed), None, width, height
         )
-    if frame.learner:
-        return _curves_panel(frame.learner, width, height)
-    if frame.weights is not None:
-        sweeps = frame.sweep + np.arange(1 - len(frame.weights), 1)
+    if frame.report.experience:
+        return _curves_panel(frame.report.experience, frame.estimate.kind, width, height)
+    if frame.report.weights is not None:
+        sweeps = frame.sweep + np.arange(1 - len(frame.report.weights), 1)
         styles = ("p", "pi", "q", "v", "r", "gamma", "good", "accent")
         series = [
             Series(f"w{subscript(i + 1)}", styles[i % 8], sweeps, w, f"{i + 1}")
-            for i, w in enumerate(frame.weights.T[:9])
+            for i, w in enumerate(frame.report.weights.T[:9])
         ]
         return Panel([("Each weight, by sweep", "")], chart(series, width, height, unit="sweep"))
     if not sampler:
@@ -99,21 +99,27 @@ def lower_panel(scene: Scene, width: int, height: int) -> Panel:
         return Panel.saying([("Return", "")], lines, width)
     names = [
         f"{mdp.states[mdp.pair_state[move.pair]]}, {mdp.action_name(move.pair)}"
-        for move in sampler.path
+        for move in sampler.environment.episode
     ]
-    tail = sampler.tail if sampler.over and sampler.episodes[-1].cut else None
-    number = len(sampler.episodes) + (not sampler.over)
-    title = f"Return of episode {number:,}{'' if sampler.over else ' so far'}"
-    rewards = [move.reward for move in sampler.path]
-    return return_panel(scene, title, names, rewards, tail, width, height, sampler.over)
+    tail = (
+        sampler.tail
+        if sampler.environment.is_over and sampler.environment.episodes[-1].cut
+        else None
+    )
+    number = len(sampler.environment.episodes) + (not sampler.environment.is_over)
+    title = f"Return of episode {number:,}{'' if sampler.environment.is_over else ' so far'}"
+    rewards = [move.reward for move in sampler.environment.episode]
+    return return_panel(
+        scene, title, names, rewards, tail, width, height, sampler.environment.is_over
+    )
 
 
-def _curves_panel(learner: Learner, width: int, height: int) -> Panel:
+def _curves_panel(learner: ExperienceReport, kind: str, width: int, height: int) -> Panel:
     title = [("Learning curves", "")]
     if not learner.errors:
         return Panel.saying(title, [[("Finish an episode (space) or hundreds (c).", "dim")]], width)
     counts, errors = np.array(learner.errors).T
-    goal = "V*" if learner.kind == "q" else "Vπ"
+    goal = "V*" if kind == "q" else "Vπ"
     distance = Series(f"{rough(errors[-1])} from {goal} (RMS)", "v", counts, errors)
     played = [(n, each.reward) for n, each in enumerate(learner.episodes, 1) if each.from_start]
     canvas, half = Canvas(width, height), width // 2
@@ -124,7 +130,7 @@ def _curves_panel(learner: Learner, width: int, height: int) -> Panel:
         label = "episode reward" if group == 1 else f"reward, mean of {group}"
         reward = Series(label, "r", means[:, 0].round(), means[:, 1])
         canvas.paste(chart([reward], width - half - 1, height, unit="episode"), half + 1, 0)
-    note = f"{counted(learner.moves, 'move')}" + (
+    note = f"{counted(learner.move_count, 'move')}" + (
         "; rewards from the start state" if len(played) < len(learner.episodes) else ""
     )
     return Panel(title, canvas, [(note, "dim")])

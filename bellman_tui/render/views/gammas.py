@@ -16,8 +16,7 @@ from bellman_tui.render.scene import Panel, Scene, prose
 from bellman_tui.render.values.grid import draw_grid
 from bellman_tui.render.values.panel import state_rows
 from bellman_tui.render.values.values import Values
-from bellman_tui.render.views.backup import next_row
-from bellman_tui.workbench.discounts import describe, optimum, q_curves, switches, tidy
+from bellman_tui.workbench.discounts import describe, optimum, q_curves, simplest_gamma, switches
 
 if TYPE_CHECKING:
     from bellman_tui.solver.gammas import Switch
@@ -37,7 +36,7 @@ def map_panel(scene: Scene, width: int, height: int) -> Panel:
     states = sorted(switch.states.tolist(), key=lambda state: state != scene.state)
     changes = ", ".join(describe(mdp, switch, state) for state in states[:12])
     line: Line = [
-        (f"γ = {formats.gamma(tidy(switch))}", "gamma bold"),
+        (f"γ = {formats.gamma(simplest_gamma(switch))}", "gamma bold"),
         (f" changes {counted(len(states), 'state')}. ", "dim"),
         (changes, ""),
     ]
@@ -64,7 +63,7 @@ def _curves(
     reach = min(0.05, switch.gamma, (1 - switch.gamma) / 2, *apart)
     gammas = tuple(np.linspace(switch.gamma - reach, switch.gamma + reach, 11).tolist())
     pairs = mdp.pairs(state)
-    q = scene.results.get(q_curves, mdp, gammas)[:, pairs]
+    q = scene.results.get(q_curves, scene.float_frame.problem, gammas)[:, pairs]
     rivals = np.flatnonzero((switch.below | switch.above)[pairs]).tolist()
     rivals = rivals[: len(_STYLES)]
     mean = q[:, rivals].mean(axis=1)
@@ -85,7 +84,7 @@ def side_by_side_panel(scene: Scene, width: int, height: int) -> Panel:
     mdp, gammas, grid = scene.mdp, scene.display.gammas, scene.scenario.grid
     pictures = []
     for gamma in gammas:
-        estimate = scene.results.get(optimum, mdp, gamma)
+        estimate = scene.results.get(optimum, Problem(mdp, gamma))
         numbers = replace(scene.numbers, exact=False)
         backup = Backup(Problem(mdp, gamma))
         decisions = scene.decisions(backup, estimate)
@@ -125,9 +124,3 @@ def side_by_side_panel(scene: Scene, width: int, height: int) -> Panel:
         canvas,
         [("; ".join(filter(None, [some_of(states, mdp.size, "state"), "G changes them"])), "dim")],
     )
-
-
-def arrow(scene: Scene, right: int, down: int) -> str | None:
-    if down:
-        next_row(scene, down)
-    return {-1: "<", 1: ">"}.get(right)

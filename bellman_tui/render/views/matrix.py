@@ -21,16 +21,15 @@ from bellman_tui.render.canvas.text import (
 )
 from bellman_tui.render.numbers import read, rough
 from bellman_tui.render.scene import Panel, Scene, prose
-from bellman_tui.render.views.backup import next_row
 
 
-def _system(scene: Scene) -> System:
+def system_of(scene: Scene) -> System:
     backup, estimate = scene.frame.backup, scene.frame.estimate
     decisions, kind = scene.decisions(backup, estimate), "q" if scene.display.show_q else "v"
     return System(backup, estimate, kind, decisions.choice if decisions else None)
 
 
-def _selected(scene: Scene, system: System) -> int:
+def selected_row(scene: Scene, system: System) -> int:
     if system.kind == "v":
         return scene.state
     pair = scene.workbench.pair
@@ -46,13 +45,13 @@ def _solved(scene: Scene, direct: Estimate, index: int, width: int | None = None
 
 
 def solution_panel(scene: Scene, width: int, height: int) -> Panel:
-    system, letter = _system(scene), "Q" if scene.display.show_q else "V"
+    system, letter = system_of(scene), "Q" if scene.display.show_q else "V"
     rule = f"{letter} = R + γ P {letter}, so {letter} = (I − γP)⁻¹ R"
     lines = [first_that_fits([coloured(rule), coloured(f"{letter} = (I − γP)⁻¹ R")], width)]
     if (direct := _direct(scene, system)) is None:
         lines.append([("Press ", ""), ("=", "accent bold"), (" to solve it.", "")])
     else:
-        at, current, backup = _selected(scene, system), scene.frame.estimate, system.backup
+        at, current, backup = selected_row(scene, system), scene.frame.estimate, system.backup
         now = current.v(backup) if system.kind == "v" else current.q(backup, backup.mdp.whole)
         solved = (_solved(scene, direct, at), "good bold")
         lines.append([(f"{letter}({system.name(at)}) = ", ""), solved])
@@ -89,8 +88,8 @@ def _caveats(scene: Scene) -> Iterator[tuple[str, str, str]]:
 
 
 def matrix_panel(scene: Scene, width: int, height: int) -> Panel:
-    system = _system(scene)
-    at, heading = _selected(scene, system), 0 if scene.display.equations else 2
+    system = system_of(scene)
+    at, heading = selected_row(scene, system), 0 if scene.display.equations else 2
     rows = window(system.size, max(height - heading, 1), at)
     direct = scene.results.peek(direct_solution, system) if scene.display.direct else None
     if scene.display.equations:
@@ -182,7 +181,7 @@ def _matrix(
     lefts, rights = aligned(left, "<>", 1), aligned(right, ">", 1)
     spare = width - line_width(lefts[0]) - line_width(rights[0]) - 6
     for count in range(min(system.size, max(spare // 5, 1)), 0, -1):
-        columns = _columns(system.size, count, at, rows[at], scene.display.scroll[0] // 4)
+        columns = _columns(system.size, count, at, rows[at], scene.display.shifted_columns)
         middle = [
             [(shorten(system.name(j), 11), "dim") for j in columns],
             [(text(x), system.kind) for x in system.values(columns)],
@@ -212,22 +211,3 @@ def _matrix(
         for a, wall, b, c in zip(lefts, walls, middles, rights, strict=True)
     ]
     return (lines, some_of(columns, system.size, "column"))
-
-
-def arrow(scene: Scene, right: int, down: int) -> None:
-    system, scroll = _system(scene), scene.display.scroll
-    if right:
-        at = _selected(scene, system)
-        scene.display.scroll = (
-            min(max(scroll[0] + 4 * right, -4 * at), 4 * (system.size - 1 - at)),
-            0,
-        )
-    elif scene.display.pane == 1:
-        scene.display.scroll = 0, max(scroll[1] + down, 0)
-    elif system.kind == "v":
-        next_row(scene, down)
-    else:
-        pair = min(max(_selected(scene, system) + down, 0), system.size - 1)
-        scene.workbench.select(
-            system.state(pair), (pair - scene.mdp.pairs(system.state(pair)).start,)
-        )

@@ -10,7 +10,6 @@ from bellman_tui.render.numbers import Numbers, read
 from bellman_tui.render.scene import Panel, Scene, prose
 from bellman_tui.render.values.panel import state_rows
 from bellman_tui.render.values.values import Values, actions_text
-from bellman_tui.render.views.backup import next_row
 from bellman_tui.solver.truth import truth
 from bellman_tui.workbench.discounts import optimum
 
@@ -24,7 +23,7 @@ def _gap(numbers: Numbers, better: float, worse: float) -> Line:
 
 
 def why_not_panel(scene: Scene, width: int, height: int) -> Panel:
-    mdp, frame, pair = scene.mdp, scene.workbench.frame, scene.workbench.pair
+    mdp, frame, pair = scene.mdp, scene.float_frame, scene.workbench.pair
     title = [(f"Why not this one, in {scene.name}?", "")]
     if pair is None:
         return Panel.saying(title, [[("A terminal state has no actions.", "dim")]], width)
@@ -73,7 +72,7 @@ def why_not_panel(scene: Scene, width: int, height: int) -> Panel:
 
 def _compared(scene: Scene, state: int, numbers: Numbers) -> Line:
     """The Q comparison behind the last improvement of this state."""
-    last, mdp = scene.workbench.frame.cycle.last, scene.mdp
+    last, mdp = scene.float_frame.report.improvement, scene.mdp
     if not last or state not in last.changed:
         return []
     pairs = mdp.pairs(state)
@@ -87,10 +86,10 @@ def _compared(scene: Scene, state: int, numbers: Numbers) -> Line:
 
 
 def cost_panel(scene: Scene, width: int, height: int) -> Panel:
-    mdp, frame, gamma = scene.mdp, scene.workbench.frame, scene.settings.gamma
+    mdp, frame = scene.mdp, scene.float_frame
     following = Backup(frame.problem, frame.policy)
     found, optimal_found = (scene.results.get(truth, b) for b in (following, Backup(frame.problem)))
-    best, numbers = scene.results.get(optimum, mdp, gamma), Numbers(scene.display.digits)
+    best, numbers = scene.results.get(optimum, frame.problem), Numbers(scene.display.digits)
     # Where the solver cannot part the two values, the policy costs nothing.
     alike = gaps(found.values, best.table) <= 2 * (found.error + optimal_found.error)
     mine = np.where(alike, best.table, found.values)
@@ -104,7 +103,7 @@ def cost_panel(scene: Scene, width: int, height: int) -> Panel:
             (Backup(frame.problem), best),
         )
     )
-    improved = bool(frame.cycle.last and len(frame.cycle.last.changed))
+    improved = bool(frame.report.improvement and len(frame.report.improvement.changed))
     heads = ["state", "π", "true Vπ", "V*", "cost", *(["Q: old → new"] if improved else ["best"])]
     rows = [[(head, "dim") for head in heads]]
     for state in states:
@@ -119,7 +118,7 @@ def cost_panel(scene: Scene, width: int, height: int) -> Panel:
         elif state in optimal:
             row.append((actions_text(optimal[state], width // 5), ""))
         rows.append(row)
-    rounds = frame.cycle.rounds
+    rounds = frame.report.rounds
     notes = [
         (
             f"states changed by round: {'… ' * (len(rounds) > 8)}{', '.join(map(str, rounds[-8:]))}"
@@ -132,10 +131,3 @@ def cost_panel(scene: Scene, width: int, height: int) -> Panel:
     canvas = state_rows(aligned(rows, "><>>><", 1 + (width > 70)), states, scene.state, width, 1)
     title = [(f"The policy ({frame.policy.name}) against the optimum", "")]
     return Panel(title, canvas, [("; ".join(filter(None, notes)), "dim")])
-
-
-def arrow(scene: Scene, right: int, down: int) -> str | None:
-    if scene.display.pane == 1 or right:
-        return "," if right + down < 0 else "."
-    next_row(scene, down)
-    return None

@@ -28,7 +28,7 @@ def return_panel(
     rows_free = max(height - 2, 1)
     first = 0 if over else len(rewards) - rows_free  # an episode under way shows its newest moves
     steps = window(
-        len(rewards), rows_free, max(first, 0) + rows_free // 2 + scene.display.scroll[1]
+        len(rewards), rows_free, max(first, 0) + rows_free // 2 + scene.display.shifted_rows
     )
     heads = ["t", "", "γᵗ", "", "", "r", "", "term", "  Gₜ", "", "r + γ Gₜ₊₁"]
     rows = [[(head, "dim") for head in heads]]

@@ -11,10 +11,9 @@ from bellman_tui.model.scenario import Scenario
 from bellman_tui.teach.typed import arithmetic, listed
 from bellman_tui.ui.controller import Controller
 from bellman_tui.ui.dialogs import Item
-from bellman_tui.workbench import setting_up
+from bellman_tui.workbench import setting_up, table_commands
 
 _RULE_NAMES = {"sideways": "slip sideways", "random": "slip at random"}
-_EDITED = "Edited the model; the values are kept. b undoes, S saves."
 
 
 def edit_menu(controller: Controller) -> None:
@@ -28,7 +27,7 @@ def edit_menu(controller: Controller) -> None:
 
 def _value_and_policy(controller: Controller) -> list[Item]:
     frame, state, scene = controller.workbench.frame, controller.workbench.state, controller.scene
-    mdp, pair, do = frame.mdp, controller.workbench.pair, controller.pinned()
+    mdp, pair, do = frame.mdp, controller.workbench.pair, controller.editor()
     assert pair is not None
     pairs, stores_q = mdp.pairs(state), frame.estimate.kind == "q"
     names = [mdp.action_name(k) for k in pairs]
@@ -36,7 +35,7 @@ def _value_and_policy(controller: Controller) -> list[Item]:
     now = scene.numbers.brief(frame.estimate.table[pair if stores_q else state])
 
     def set_value(text: str) -> None:
-        do(partial(setting_up.set_value, state=state, raw=arithmetic(text), pair=pair))
+        do(partial(table_commands.set_value, state=state, raw=arithmetic(text), pair=pair))
 
     def set_rule(rule: str | dict[str, str]) -> None:
         do(partial(setting_up.set_action, state=state, rule=rule))
@@ -75,7 +74,7 @@ def _value_and_policy(controller: Controller) -> list[Item]:
 
 
 def _editing(controller: Controller, change: Callable[[Scenario], Scenario]) -> Callable[[], None]:
-    return partial(controller.pinned(), partial(setting_up.edit, change=change, note=_EDITED))
+    return partial(controller.editor(), partial(setting_up.edit, change=change))
 
 
 def _typed(
@@ -85,10 +84,10 @@ def _typed(
     about: str,
     change: Callable[[Scenario, str], Scenario],
 ) -> Item:
-    do = controller.pinned()
+    do = controller.editor()
 
     def choose(text: str) -> None:
-        do(partial(setting_up.edit, change=lambda scenario: change(scenario, text), note=_EDITED))
+        do(partial(setting_up.edit, change=lambda scenario: change(scenario, text)))
 
     return Item(name, str(now), about, partial(controller.ask, f"{name} =", choose, now, about))
 

@@ -4,71 +4,84 @@ from collections.abc import Callable
 from functools import partial
 
 from bellman_tui.formats.files import as_path, write_new
+from bellman_tui.locale import N_, _
 from bellman_tui.model.errors import printable, within
 from bellman_tui.solver.answer import Answer
 from bellman_tui.ui.actions.files import file_stem
 from bellman_tui.ui.controller import Controller
 from bellman_tui.ui.dialogs import Item
 from bellman_tui.workbench.exports import CSV
-from bellman_tui.workbench.workbench import Completion
+from bellman_tui.workbench.frame import Frame
+from bellman_tui.workbench.jobs import Completion
+
+MakeText = Callable[[], str]
+
+_SAVE_TABLE = {"values": N_("save values"), "policy": N_("save policy"), "model": N_("save model")}
 
 
 def export_menu(controller: Controller) -> None:
     from bellman_tui.render.export.report import as_svg
+
+    screen = partial(as_svg, controller.host.picture(), controller.host.dark)
+    save_screen = partial(_ask_name, controller, ".svg", screen)
+    items = [*_worked_solution_items(controller), *_table_items(controller)]
+    items.append(Item(_("save screen"), _("as SVG"), "", save_screen))
+    controller.offer(_("Copy or save"), items)
+
+
+def _worked_solution_items(controller: Controller) -> list[Item]:
     from bellman_tui.render.export.worked_solution import WORKED
 
-    scene, frame, screen = controller.scene, controller.workbench.frame, controller.host.picture()
+    def copy(make_text: MakeText) -> None:
+        controller.copy(make_text())
 
-    def copy(make: Callable[[], str]) -> None:
-        controller.host.copy_to_clipboard(make())
-        controller.workbench.message = (
-            "Sent to the clipboard. If your terminal does not allow that, save it instead."
+    detail = _("this state's diagram and terms")
+    copying = []
+    saving = []
+    for file_format, (ending, write) in WORKED.items():
+        make_text = partial(write, controller.scene)
+        name = _("copy {format}").format(format=file_format)
+        copying.append(Item(name, detail, "", partial(copy, make_text)))
+        name = _("save {format}").format(format=file_format)
+        saving.append(
+            Item(name, detail, "", partial(_ask_name, controller, f"-backup{ending}", make_text))
         )
+    return copying + saving
 
-    def write(make: Callable[[], str], is_policy: bool, name: str) -> None:
+
+def _table_items(controller: Controller) -> list[Item]:
+    frame = controller.workbench.frame
+    answer = Answer(frame.backup, frame.estimate)
+    items = []
+    for kind, write in CSV.items():
+        save = partial(_ask_name, controller, f"-{kind}.csv", partial(write, answer))
+        if kind == "policy":
+            save = partial(save, then=partial(_note_policy_saved, controller, frame))
+        items.append(Item(_(_SAVE_TABLE[kind]), _("as CSV"), "", save))
+    return items
+
+
+def _note_policy_saved(controller: Controller, frame: Frame) -> None:
+    if frame.own and frame.backup.policy is frame.own.in_use:
+        controller.source.saved_policy = frame.own.policy
+
+
+def _ask_name(
+    controller: Controller, ending: str, make_text: MakeText, then: Completion = lambda: None
+) -> None:
+    def save(name: str) -> None:
         path = as_path(name).absolute()  # now: the working folder may differ once the job runs
+        encoding = "utf-8-sig" if name.endswith(".csv") else "utf-8"  # Excel needs the mark
 
         def work() -> Completion:
-            with within(name):  # the mark tells Excel that a CSV file is UTF-8
-                write_new(path, make(), "utf-8-sig" if name.endswith(".csv") else "utf-8")
+            with within(name):
+                write_new(path, make_text(), encoding)
             return complete
 
         def complete() -> None:
-            controller.workbench.message = f"Wrote {printable(name)}."
-            if is_policy and frame.own and frame.backup.policy is frame.own.in_use:
-                controller.source.saved_policy = frame.own.policy
+            controller.say(_("Wrote {file}."), file=printable(name))
+            then()
 
         controller.later(work)
 
-    def saving(name: str, what: str, ending: str, make: Callable[[], str]) -> Item:
-        return Item(
-            name,
-            what,
-            "",
-            partial(
-                controller.ask,
-                "Save as:",
-                partial(write, make, name == "save policy"),
-                file_stem(controller) + ending,
-            ),
-        )
-
-    def table(kind: str) -> str:
-        return CSV[kind](Answer(frame.backup, frame.estimate))
-
-    worked = "this state's diagram and terms"
-    items = [
-        Item(f"copy {name}", worked, "", partial(copy, partial(make, scene)))
-        for name, (_, make) in WORKED.items()
-    ]
-    items += [
-        saving(f"save {name}", worked, f"-backup{end}", partial(make, scene))
-        for name, (end, make) in WORKED.items()
-    ]
-    items += [
-        saving(f"save {kind}", "as CSV", f"-{kind}.csv", partial(table, kind)) for kind in CSV
-    ]
-    items.append(
-        saving("save screen", "as SVG", ".svg", partial(as_svg, screen, controller.host.dark))
-    )
-    controller.offer("Copy or save", items)
+    controller.ask(_("Save as:"), save, file_stem(controller) + ending)

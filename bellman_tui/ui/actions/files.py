@@ -8,30 +8,39 @@ from functools import partial
 from pathlib import Path
 
 from bellman_tui.formats.load import catalog, load
-from bellman_tui.model.errors import InputError, printable
+from bellman_tui.locale import N_, _
+from bellman_tui.model.errors import InputError, Refusal, printable
 from bellman_tui.model.numerals import spelt_gamma
 from bellman_tui.ui.controller import Controller
 from bellman_tui.ui.dialogs import Item
 from bellman_tui.workbench import setting_up
-from bellman_tui.workbench.runner import EDITING
-from bellman_tui.workbench.workbench import Completion, Workbench
+from bellman_tui.workbench.events import FileReloaded
+from bellman_tui.workbench.frame import Frame, take_step
+from bellman_tui.workbench.jobs import Completion
+from bellman_tui.workbench.workbench import Workbench
 
 
-def leaving(controller: Controller, then: Callable[[], object]) -> None:
+def after_unsaved_work(controller: Controller, then: Callable[[], object]) -> None:
     """The one guard on unsaved work: do something that would lose it, but ask first."""
-    if controller.runner.is_busy_with(EDITING):
-        controller.later(lambda: partial(leaving, controller, then))  # the edit is still on its way
+    if controller.runner.has_an_edit:  # it is still on its way, so wait for it
+        controller.later(lambda: partial(after_unsaved_work, controller, then))
         return
     if not controller.unsaved:
         then()
         return
     items = [
-        Item("save", "save the edits, then go on", "", partial(save, controller, then)),
-        Item("discard", "go on and lose the edits", "", then),
-        Item("cancel", "stay here", "", lambda: None),
+        Item(_("save"), _("save the edits, then go on"), "", partial(save, controller, then)),
+        Item(_("discard"), _("go on and lose the edits"), "", then),
+        Item(_("cancel"), _("stay here"), "", lambda: None),
     ]
-    edited = controller.source.model_is_unsaved(controller.workbench.frame.scenario)
-    controller.offer("The model has unsaved edits" if edited else "Your policy is not saved", items)
+    if controller.source.model_is_unsaved(controller.workbench.frame.scenario):
+        controller.offer(_("The model has unsaved edits"), items)
+    else:
+        controller.offer(_("Your policy is not saved"), items)
+
+
+def quit_app(controller: Controller) -> None:
+    after_unsaved_work(controller, controller.host.close)
 
 
 def rescue(controller: Controller) -> str:
@@ -42,61 +51,62 @@ def rescue(controller: Controller) -> str:
         folder.mkdir(parents=True, exist_ok=True)
         controller.source.save(controller.workbench.frame, path)
     except (InputError, OSError) as error:
-        return f"Your unsaved edits could not be kept: {error}"
-    return f"Your unsaved edits are in {path}"
+        return _("Your unsaved edits could not be kept: {reason}").format(reason=error)
+    return _("Your unsaved edits are in {file}").format(file=path)
 
 
-def open_scenario(controller: Controller, source: str | Path) -> None:
+def open_menu(controller: Controller) -> None:
+    choose = partial(_open_scenario, controller)
+    hint = _("A TOML, CSV or map file, or gym:FrozenLake-v1.")
+    ask_path = partial(controller.ask, _("Open:"), choose, "", hint)
+    browse = partial(controller.host.pick_file, choose)
+    items = [
+        Item(
+            _("file"), _("type a path…"), _("Open a TOML, CSV or map file of your own."), ask_path
+        ),
+        Item(_("browse"), _("look through folders…"), _("Open a file of your own."), browse),
+    ]
+    items += [Item(name, title, about, partial(choose, name)) for name, title, about in catalog()]
+    after_unsaved_work(controller, partial(controller.offer, _("Open a scenario"), items))
+
+
+def _open_scenario(controller: Controller, source: str | Path) -> None:
     def work() -> Completion:
-        workbench = Workbench(load(source))
+        return partial(show, Workbench(load(source)))
 
-        def complete() -> None:
-            workbench.message = workbench.message or "space sweeps · ? tells what to look for"
-            controller.guide = None
-            controller.use(workbench)
-
-        return complete
+    def show(workbench: Workbench) -> None:
+        controller.guide = None
+        controller.use(workbench)
+        if not controller.message:
+            controller.say(_("{keys.step} sweeps · {keys.help} tells what to look for"))
 
     controller.stop()
     controller.later(work)
 
 
-def open_menu(controller: Controller) -> None:
-    choose = partial(open_scenario, controller)
-    typed = partial(
-        controller.ask, "Open:", choose, "", "A TOML, CSV or map file, or gym:FrozenLake-v1."
-    )
-    items = [Item(name, title, about, partial(choose, name)) for name, title, about in catalog()]
-    items[:0] = [
-        Item("file", "type a path…", "Open a TOML, CSV or map file of your own.", typed),
-        Item(
-            "browse",
-            "look through folders…",
-            "Open a file of your own.",
-            partial(controller.host.pick_file, choose),
-        ),
-    ]
-    leaving(controller, partial(controller.offer, "Open a scenario", items))
-
-
 def reload(controller: Controller) -> None:
     """The file was saved elsewhere. If it is broken, the last good model stays."""
-    source, workbench = controller.source, controller.workbench
+    source = controller.source
+    workbench = controller.workbench
     if source.model_is_unsaved(workbench.frame.scenario):
-        raise InputError(
-            "the file changed elsewhere; your edits are kept, and S saves them under a new name"
+        raise Refusal(
+            N_(
+                "the file changed elsewhere; your edits are kept, "
+                "and {keys.save} saves them under a new name"
+            )
         )
 
     def work() -> Completion:
         scenario = source.reread()
-        note = " ".join(["Reloaded the file; the values are kept.", *scenario.notes])
-        command = partial(setting_up.edit, change=lambda _: scenario, note=note)
-        frame = command(workbench.frame)
+        event = FileReloaded(scenario.notes)
+        replace_model = partial(setting_up.edit, change=lambda _old: scenario, event=event)
+        step = take_step(replace_model, workbench.frame)
 
         def complete() -> None:
             source.adopt(scenario)
-            workbench.record(command, frame)
-            controller.fault = workbench.message = ""
+            workbench.record(step)
+            controller.fault = ""
+            controller.message = ""
 
         return complete
 
@@ -104,30 +114,34 @@ def reload(controller: Controller) -> None:
 
 
 def file_stem(controller: Controller) -> str:
+    """A name to suggest for files about this scenario."""
+    if controller.source.path:
+        return controller.source.path.stem
     title = controller.workbench.frame.scenario.title.lower().replace("×", "x")
-    return (
-        controller.source.path.stem
-        if controller.source.path
-        else re.sub(r"\W+", "-", title).strip("-") or "scenario"
-    )
+    return re.sub(r"\W+", "-", title).strip("-") or "scenario"
 
 
 def save(controller: Controller, then: Callable[[], object] = lambda: None) -> None:
-    path = controller.source.path
-
     def write(name: str) -> None:
         frame = controller.workbench.frame
         controller.source.save(frame, Path(name))
-        said = [f"Saved {printable(name)}."]
-        if frame.own:
-            said.append("Your policy is in it too.")
-        own_gamma = frame.scenario.settings.gamma
-        if not frame.scenario.gamma_assumed and own_gamma != frame.settings.gamma:
-            said.append(f"The file keeps its own γ, which is {spelt_gamma(own_gamma)}.")
-        if frame.scenario.overridden:
-            said.append("What --set changed is for this run only, so it was not saved.")
-        controller.workbench.message = " ".join(said)
+        controller.message = " ".join(_on_saving(frame, name))
         then()
 
-    usual = path.with_suffix(".toml") if path else f"{file_stem(controller)}.toml"
-    controller.ask("Save the model as:", write, usual)
+    path = controller.source.path
+    usual_name = path.with_suffix(".toml") if path else f"{file_stem(controller)}.toml"
+    controller.ask(_("Save the model as:"), write, usual_name)
+
+
+def _on_saving(frame: Frame, name: str) -> list[str]:
+    """What was saved, and what was not."""
+    scenario = frame.scenario
+    sentences = [_("Saved {file}.").format(file=printable(name))]
+    if frame.own:
+        sentences.append(_("Your policy is in it too."))
+    if not scenario.gamma_assumed and scenario.settings.gamma != frame.settings.gamma:
+        sentence = _("The file keeps its own γ, which is {gamma}.")
+        sentences.append(sentence.format(gamma=spelt_gamma(scenario.settings.gamma)))
+    if scenario.overridden:
+        sentences.append(_("What --set changed is for this run only, so it was not saved."))
+    return sentences

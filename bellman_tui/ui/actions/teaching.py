@@ -1,109 +1,122 @@
-"""Lessons, drills and "why is my number different?" in the app."""
+"""Lessons, drills and "why is my number different?" in the app.
+
+The teaching modules are imported when they are first used, to keep start-up short.
+"""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
 from bellman_tui.formats.files import as_path, reading
-from bellman_tui.model.errors import InputError, within
+from bellman_tui.locale import N_, _, ngettext
+from bellman_tui.model.errors import Refusal, within
 from bellman_tui.teach.guide import Guide
-from bellman_tui.ui.actions.files import leaving
+from bellman_tui.ui.actions.files import after_unsaved_work
+from bellman_tui.ui.actions.moving import follow
 from bellman_tui.ui.controller import Controller
 from bellman_tui.ui.dialogs import Item, Page, Prompt
-from bellman_tui.workbench.workbench import Completion
+from bellman_tui.workbench.display import Pane
+from bellman_tui.workbench.jobs import Completion
+from bellman_tui.workbench.workbench import Workbench
 
 if TYPE_CHECKING:
     from bellman_tui.teach.lesson import Lesson
 
 
-_ANSWER_KEYS = "Enter accepts; Esc lets you look around first"
-
-
 def lessons_menu(controller: Controller) -> None:
+    """The course, beginning at the first lesson that is not done."""
     from bellman_tui.teach.lesson import course, load_lesson
 
-    done, lessons = controller.record.done, list(enumerate(course(), 1))
-    first = next((i for i, (_, lesson) in enumerate(lessons) if lesson.name not in done), 0)
+    def start_own(name: str) -> None:
+        start_lesson(controller, load_lesson(as_path(name)))
+
+    lessons = course()
+    items = [_lesson_item(controller, number, lesson) for number, lesson in enumerate(lessons, 1)]
+    is_done = [lesson.name in controller.record.done for lesson in lessons]
+    first = 0 if all(is_done) else is_done.index(False)
+    ask_file = partial(controller.ask, _("Lesson file:"), start_own)
     items = [
-        Item(
-            f"{n} {lesson.title}",
-            "✓ done" if lesson.name in done else "",
-            f"{len(lesson.steps)} short steps. It opens its own scenario.",
-            partial(start_lesson, controller, lesson),
-        )
-        for n, lesson in lessons[first:] + lessons[:first]
+        *items[first:],
+        *items[:first],
+        Item(_("file"), _("a lesson of your own…"), "", ask_file),
     ]
-    own = partial(
-        controller.ask,
-        "Lesson file:",
-        lambda name: start_lesson(controller, load_lesson(as_path(name))),
+    after_unsaved_work(controller, partial(controller.offer, _("Lessons"), items))
+
+
+def _lesson_item(controller: Controller, number: int, lesson: "Lesson") -> Item:
+    count = len(lesson.steps)
+    about = ngettext(
+        "{count} short step. It opens its own scenario.",
+        "{count} short steps. It opens its own scenario.",
+        count,
     )
-    leaving(
-        controller,
-        partial(
-            controller.offer, "Lessons", [*items, Item("file", "a lesson of your own…", "", own)]
-        ),
-    )
+    detail = _("✓ done") if lesson.name in controller.record.done else ""
+    start = partial(start_lesson, controller, lesson)
+    return Item(f"{number} {lesson.title}", detail, about.format(count=count), start)
 
 
 def start_lesson(controller: Controller, lesson: "Lesson") -> None:
     from bellman_tui.teach.lesson import Playing
 
     for number, step in enumerate(lesson.steps, 1):
-        with within(f"step {number}"):
-            step.press = [controller.host.key_id(name) for name in step.press]
-    _follow(controller, Playing(lesson))
+        with within(_("step {number}").format(number=number)):
+            step.press = [controller.host.first_name_of_key(name) for name in step.press]
+    _show_step(controller, Playing(lesson))
 
 
 def start_drill(controller: Controller) -> None:
     from bellman_tui.teach.drill import Drill
 
     controller.stop()
-    _follow(controller, Drill(controller.workbench))
+    _show_step(controller, Drill(controller.workbench))
 
 
-def _follow(controller: Controller, guide: Guide) -> None:
+def _show_step(controller: Controller, guide: Guide) -> None:
     controller.use(guide.workbench)
     controller.guide = guide
     if guide.finished:
-        leave(controller)
-        stored = controller.record.finish(guide.name)
-        controller.workbench.message = "Lesson done. t offers the next; d drills you." + (
-            " (Progress could not be stored.)" if not stored else ""
-        )
+        _leave_guide(controller)
+        controller.say(_("Lesson done. {keys.lessons} offers the next; {keys.drill} drills you."))
+        if not controller.record.finish(guide.name):
+            controller.message += " " + _("(Progress could not be stored.)")
     elif guide.asking:
-        controller.host.show(
-            Prompt("Your answer:", partial(_answer, controller, guide), keys=_ANSWER_KEYS)
-        )
+        hint = _("{keys.enter} accepts; {keys.escape} lets you look around first")
+        answer = partial(_answer, controller, guide)
+        placeholder = hint.format(keys=controller.keys)
+        controller.host.show(Prompt(_("Your answer:"), answer, placeholder=placeholder))
 
 
 def _answer(controller: Controller, guide: Guide, text: str) -> None:
     def work() -> Completion:
-        right, sentence = guide.mark(text)
-        return partial(guide.reveal, right, sentence)
+        is_right, sentence = guide.mark(text)
+        return partial(guide.reveal, is_right, sentence)
 
     controller.later(work)
+
+
+def _leave_guide(controller: Controller) -> None:
+    controller.guide = None
+    controller.workbench.display.hidden = False
 
 
 def enter(controller: Controller) -> None:
     """Go on with the lesson or drill if it waits for that; otherwise follow the term."""
     guide = controller.guide
-    if guide and not guide.asking and controller.runner.job:
+    if not guide:
+        follow(controller)
+        return
+    if controller.runner.job and not guide.asking:
         return
 
     def go_on() -> None:
-        if guide and (guide.asking or guide.proceed()):
-            _follow(controller, guide)
+        if guide.asking or guide.proceed():
+            _show_step(controller, guide)
         else:
-            controller.workbench.follow()
+            follow(controller)
 
-    if guide and guide.opens_a_scenario:
-        leaving(controller, go_on)
+    if guide.opens_a_scenario:
+        after_unsaved_work(controller, go_on)
     else:
         go_on()
-
-
-def leave(controller: Controller) -> None:
-    controller.guide, controller.workbench.display.hidden = None, False
 
 
 def escape(controller: Controller) -> None:
@@ -111,31 +124,42 @@ def escape(controller: Controller) -> None:
     display = controller.workbench.display
     if controller.runner.job or controller.playing:
         controller.stop()
-        controller.workbench.message = "Stopped."
+        controller.say(_("Stopped."))
     elif controller.results.running and display.view != "backup":
         controller.results.cancel()
     elif controller.guide:
-        leave(controller)
+        _leave_guide(controller)
     else:
-        display.zoomed, display.pane, controller.workbench.cursor = False, 0, ()
+        display.zoomed = False
+        display.pane = Pane.VALUES
+        controller.workbench.cursor = ()
 
 
 def ask_why(controller: Controller) -> None:
     workbench = controller.workbench
+    if not workbench.frame.report.sweeps:
+        raise Refusal(N_("this checks exact values; {keys.method} switches the method to sweeps"))
 
     def work(text: str) -> Completion:
-        from bellman_tui.teach.answers import read_given
-        from bellman_tui.teach.verdict import check_on_screen
+        page = Page(_("Why is my number different?"), "\n".join(_diagnosis(workbench, text)))
+        return partial(controller.host.show, page)
 
-        if text.lower().endswith((".csv", ".tsv", ".txt")):
-            with reading(as_path(text)) as file:
-                given = read_given(file.text, workbench.frame.scenario, workbench.state)
-        else:
-            given = read_given(text.replace("; ", "\n"), workbench.frame.scenario, workbench.state)
-        lines = check_on_screen(workbench.frame, given, workbench.display.digits)
-        return partial(controller.host.show, Page("Why is my number different?", "\n".join(lines)))
+    hint = _("Your value of {state}; or state=value pairs, a pasted grid, or a file's name.")
+    controller.ask(
+        _("I got:"),
+        lambda text: controller.later(partial(work, text)),
+        hint=hint.format(state=controller.scene.name),
+    )
 
-    if workbench.frame.learning:
-        raise InputError("this checks exact values; a switches the method to sweeps")
-    hint = f"Your value of {controller.scene.name}; or state=value pairs, a pasted grid, or a file's name."
-    controller.ask("I got:", lambda text: controller.later(partial(work, text)), hint=hint)
+
+def _diagnosis(workbench: Workbench, text: str) -> list[str]:
+    from bellman_tui.teach.answers import read_given
+    from bellman_tui.teach.verdict import check_on_screen
+
+    frame = workbench.frame
+    if text.lower().endswith((".csv", ".tsv", ".txt")):
+        with reading(as_path(text)) as file:
+            given = read_given(file.text, frame.scenario, workbench.state)
+    else:
+        given = read_given(text.replace("; ", "\n"), frame.scenario, workbench.state)
+    return check_on_screen(frame, given, workbench.display.digits)

@@ -8,18 +8,21 @@ Nothing is sampled here, so when it diverges, the approximation alone is to blam
 import numpy as np
 
 from bellman_tui.algorithms.backup import Backup, Estimate
-from bellman_tui.algorithms.sweeps import sweep
+from bellman_tui.algorithms.support.sweeps import one_sweep
+from bellman_tui.locale import _
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.numerals import LARGEST
 
-ALPHA = 0.01
+USUAL_ALPHA = 0.01
 
 
 def semi_gradient_sweep(backup: Backup, features: Array, weights: Array, alpha: float) -> Array:
-    v = Estimate("v", features @ weights)
-    errors = sweep(backup, v, "synchronous").table - v.table
+    """The weights after one step towards every state's backup."""
+    v = features @ weights
+    backed_up = one_sweep(backup, Estimate("v", v)).table
+    errors = backed_up - v
     weights = weights + alpha * errors @ features / len(backup.mdp.live)
     if np.abs(weights).max() > LARGEST:
-        raise InputError(f"the weights have diverged past {LARGEST:g}")
+        raise InputError(_("the weights have diverged past {limit:g}").format(limit=LARGEST))
     return np.asarray(weights)

@@ -1,0 +1,1 @@
+"""What the algorithms stand on: their tables, their environment and their records."""

@@ -1,0 +1,1 @@
+"""The widgets of the main screen. Each shows a canvas that `render` has drawn."""

@@ -1,0 +1,1 @@
+"""The algorithms as commands on frames. `table.METHODS` lists them."""
