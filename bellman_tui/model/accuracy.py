@@ -5,8 +5,10 @@ import numpy as np
 from bellman_tui.model.numbers import Array
 
 TOLERANCE = 1e-6
+_RELATIVE_TOLERANCE = 1e-9  # as a share of a huge value
 
 
 def allowed_error(v: Array | float, tolerance: float = TOLERANCE) -> Array:
     """How wrong each of these values may be: the tolerance, eased only if that value is huge."""
-    return np.asarray(np.maximum(tolerance, min(1e-9, tolerance / 1000) * np.abs(v)))
+    share = min(_RELATIVE_TOLERANCE, tolerance / 1000)
+    return np.asarray(np.maximum(tolerance, share * np.abs(v)))

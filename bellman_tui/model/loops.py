@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array, csgraph, csr_array
 
+from bellman_tui.locale import _
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array, floats
 from bellman_tui.model.progress import report
@@ -26,24 +27,35 @@ def incoming(graph: csr_array) -> csc_array:
     return csr_array((marks, graph.indices, graph.indptr), graph.shape).tocsc()
 
 
-def steps_back(back: csc_array, targets: Array) -> Array:
+def steps_back(edges: csc_array, targets: Array) -> Array:
     """`steps_to`, from the graph's incoming edges."""
-    count = back.shape[0]
+    nodes = edges.shape[0]
     # One search from an extra node that points at every target.
-    indices = np.append(back.indices, targets.astype(back.indices.dtype))
-    first = np.append(back.indptr, back.indptr.dtype.type(len(indices)))
-    edges = np.broadcast_to(1.0, len(indices))
-    back = csr_array((edges, indices, first), shape=(count + 1, count + 1))
-    order, parent = csgraph.breadth_first_order(back, count)
-    place = np.empty(count + 1, np.intp)
+    indices = np.append(edges.indices, targets.astype(edges.indices.dtype))
+    first = np.append(edges.indptr, edges.indptr.dtype.type(len(indices)))
+    weights = np.broadcast_to(1.0, len(indices))
+    reversed_graph = csr_array((weights, indices, first), shape=(nodes + 1, nodes + 1))
+    del edges  # the search can use its memory
+    order, parent = csgraph.breadth_first_order(reversed_graph, nodes)
+    reached = order[1:]
+    place = np.empty(nodes + 1, np.intp)
     place[order] = np.arange(len(order))
+
     # Parents come in order too, so each level ends where the level before runs out of children.
-    parent_place, ends = place[parent[order[1:]]], [0]
-    while ends[-1] < len(parent_place):
-        ends.append(int(parent_place.searchsorted(ends[-1], "right")))
-    steps = np.full(count, -1, np.int32)
-    steps[order[1:]] = owners(np.array(ends))
+    parent_place = place[parent[reached]]
+    level_ends = [0]
+    while level_ends[-1] < len(reached):
+        level_ends.append(int(parent_place.searchsorted(level_ends[-1], "right")))
+    steps = np.full(nodes, -1, np.int32)
+    steps[reached] = owners(np.array(level_ends))
     return steps
+
+
+def strong_components(graph: csr_array) -> tuple[int, Array]:
+    """How many strong components a graph has, and each node's. Its repeated edges are merged."""
+    graph.sum_duplicates()
+    count, label = csgraph.connected_components(graph, connection="strong")
+    return count, label
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,68 +66,88 @@ class Links:
 
     @cached_property
     def successor(self) -> Array:
-        return np.where(self.mdp.ends, np.int32(self.mdp.size), self.mdp.next_state)
+        """Where each outcome leads: to a state, or to the end of the episode."""
+        end = np.int32(self.mdp.size)
+        return np.where(self.mdp.ends, end, self.mdp.next_state)
 
     @cached_property
     def pair(self) -> Array:
+        """The pair that each outcome belongs to."""
         return owners(self.mdp.first_outcome)
 
     @cached_property
     def state(self) -> Array:
+        """The state that each outcome starts from."""
         return self.mdp.outcome_states()
 
     @cached_property
-    def _incoming(self) -> tuple[Array, Array]:
+    def _entering(self) -> tuple[Array, Array]:
+        """The pairs that may lead to each state, as segments: the items, and their offsets."""
         counts = np.bincount(self.successor, minlength=self.mdp.size + 1)
-        return self.pair[np.argsort(self.successor, kind="stable")], offsets(counts)
+        by_successor = np.argsort(self.successor, kind="stable")
+        return self.pair[by_successor], offsets(counts)
 
     def graph(self, allowed: Array) -> csr_array:
-        used, nodes = allowed[self.pair], self.mdp.size + 1
+        """A graph of the states, with an edge for each outcome of an allowed pair."""
+        nodes = self.mdp.size + 1
+        used = allowed[self.pair]
         first = offsets(np.bincount(self.state[used], minlength=nodes))
-        return csr_array((np.ones(first[-1], bool), self.successor[used], first), (nodes, nodes))
+        marks = np.ones(first[-1], bool)
+        return csr_array((marks, self.successor[used], first), (nodes, nodes))
 
     def having(self, pairs: Array) -> Array:
         """The states that own one of these pairs."""
-        return np.bincount(self.mdp.pair_state[pairs], minlength=self.mdp.size + 1) > 0
+        return np.append(self.mdp.states_having(pairs), False)
 
     def staying_in(self, states: Array) -> Array:
         """The pairs of these states whose every outcome is one of these states."""
         inside = self.mdp.per_pair(states[self.successor], np.logical_and)
         return np.asarray(inside & states[self.mdp.pair_state])
 
+    def steps(self, targets: Array, allowed: Array) -> Array:
+        """The fewest moves in which allowed pairs may lead from each state to `targets`, or -1."""
+        return steps_to(self.graph(allowed), np.flatnonzero(targets))
+
     def can_reach(self, targets: Array, allowed: Array) -> Array:
-        return steps_to(self.graph(allowed), np.flatnonzero(targets)) >= 0
+        """The states from which allowed pairs may lead to `targets`."""
+        return self.steps(targets, allowed) >= 0
 
     def heading(self, targets: Array, allowed: Array) -> Array:
         """For each state, the pair that drifts most towards `targets` of those that can, or -1."""
-        drift, most = self._drift(targets, allowed)
-        return first_true((drift > -np.inf) & (drift == most), self.mdp.first_pair)
+        drift, best_drift = self._drift(targets, allowed)
+        can_approach = drift > -np.inf
+        return first_true(can_approach & (drift == best_drift), self.mdp.first_pair)
 
     def onward(self, targets: Array, allowed: Array) -> Array:
         """The pairs that drift towards `targets` at least half as fast as their state's best."""
-        drift, most = self._drift(targets, allowed)
-        return np.asarray((drift > -np.inf) & (drift >= most - np.abs(most) / 2))
+        drift, best_drift = self._drift(targets, allowed)
+        can_approach = drift > -np.inf
+        fast_enough = drift >= best_drift - np.abs(best_drift) / 2
+        return np.asarray(can_approach & fast_enough)
 
     def _drift(self, targets: Array, allowed: Array) -> tuple[Array, Array]:
         """How many moves nearer each pair brings `targets`, and the most of its state's pairs.
 
         It is -inf for a pair that is not allowed, or that cannot come nearer at all.
         """
-        mdp, steps = self.mdp, steps_to(self.graph(allowed), np.flatnonzero(targets))
-        gained = np.where(steps[self.successor] >= 0, steps[self.state] - steps[self.successor], 0)
-        able = allowed & mdp.per_pair(gained > 0, np.logical_or)
-        drift = np.where(able, mdp.per_pair(floats(mdp.probability) * gained), -np.inf)
-        most = mdp.whole.per_state(drift, np.maximum)
-        return drift, np.repeat(most, np.diff(mdp.whole.first_pair))
+        mdp = self.mdp
+        steps = self.steps(targets, allowed)
+        still_reaches = steps[self.successor] >= 0
+        nearer_by = np.where(still_reaches, steps[self.state] - steps[self.successor], 0)
+        del still_reaches
+        can_approach = allowed & mdp.per_pair(nearer_by > 0, np.logical_or)
+        drift = np.where(can_approach, mdp.per_pair(floats(mdp.probability) * nearer_by), -np.inf)
+        best_drift = mdp.whole.per_state(drift, np.maximum)
+        return drift, mdp.whole.for_pairs(best_drift)
 
     def sure_to_reach(self, targets: Array) -> Array:
         """The states from which some policy reaches `targets` with probability 1."""
         allowed = np.ones(len(self.mdp.action), bool)
         while True:
-            able = self.can_reach(targets, allowed)
-            kept = allowed & self.staying_in(able)
+            reaching = self.can_reach(targets, allowed)
+            kept = allowed & self.staying_in(reaching)
             if (kept == allowed).all():
-                return able
+                return reaching
             allowed = self._prune(kept, spared=targets)
 
     def end_components(self, allowed: Array) -> tuple[Array, Array]:
@@ -125,9 +157,7 @@ class Links:
         """
         label = np.arange(self.mdp.size + 1)
         while allowed.any():
-            graph = self.graph(allowed)
-            graph.sum_duplicates()
-            _, label = csgraph.connected_components(graph, connection="strong")
+            _count, label = strong_components(self.graph(allowed))
             stays = label[self.successor] == label[self.state]
             kept = allowed & self.mdp.per_pair(stays, np.logical_and)
             if (kept == allowed).all():
@@ -140,26 +170,29 @@ class Links:
         chosen = np.zeros(len(self.mdp.action), bool)
         chosen[choice[choice >= 0]] = True
         graph = self.graph(chosen)
-        graph.sum_duplicates()
-        count, label = csgraph.connected_components(graph, connection="strong")
-        leaks = np.zeros(count, bool)
-        leaks[label[~self.having(chosen)]] = True
+        count, label = strong_components(graph)
+
+        # A component is not closed if the process stops in it, or if an edge leaves it.
+        is_open = np.zeros(count, bool)
+        is_open[label[~self.having(chosen)]] = True
         source = label[owners(graph.indptr)]
-        leaks[source[source != label[graph.indices]]] = True
-        return np.where(leaks[label], -1, label)[:-1]
+        leaves = source != label[graph.indices]
+        is_open[source[leaves]] = True
+        return np.where(is_open[label], -1, label)[:-1]
 
     def _prune(self, allowed: Array, spared: Array) -> Array:
         """Drop pairs that may lead to a state with no pair left, until there are none."""
-        report("Finding loops")
-        allowed, pair_state = allowed.copy(), self.mdp.pair_state
-        entering, first = self._incoming
-        left = np.bincount(pair_state[allowed], minlength=len(spared))
-        dead = np.flatnonzero((left == 0) & ~spared)
-        while len(dead):
-            doomed = entering[gather(first, dead)[0]]
-            doomed = np.unique(doomed[allowed[doomed]])
-            allowed[doomed] = False
-            hit = pair_state[doomed]
-            np.subtract.at(left, hit, 1)
-            dead = hit[(left[hit] == 0) & ~spared[hit]]
+        report(_("Finding loops"))
+        allowed = allowed.copy()
+        entering, first_entering = self._entering
+        pairs_left = np.append(self.mdp.count_by_state(allowed), 0)
+        dead_ends = np.flatnonzero((pairs_left == 0) & ~spared)
+        while len(dead_ends):
+            places, _first = gather(first_entering, dead_ends)
+            dropped = entering[places]
+            dropped = np.unique(dropped[allowed[dropped]])
+            allowed[dropped] = False
+            states = self.mdp.pair_state[dropped]
+            np.subtract.at(pairs_left, states, 1)
+            dead_ends = states[(pairs_left[states] == 0) & ~spared[states]]
         return allowed

@@ -24,65 +24,87 @@ _UNDEFINED_RANK = -sys.float_info.max
 
 def one_minus(gamma: Number) -> Number:
     """1 - γ for the γ that was meant. In floats, 1 - 0.999999 is wrong from its tenth digit."""
-    return float(1 - rational(gamma)) if isinstance(gamma, float) else 1 - gamma
+    if isinstance(gamma, float):
+        return float(1 - rational(gamma))
+    return 1 - gamma
+
+
+def negated(array: Array) -> Array:
+    """The array with each sign changed. Zero stays 0.0, where `-array` would give -0.0."""
+    return 0 - array
 
 
 def denoised(sums: Array, sizes: Array) -> Array:
     """Sums whose terms cancel to within rounding, as in 0.1 + 0.2 - 0.3, made exactly 0."""
-    return sums if sums.dtype == object else np.where(np.abs(sums) < ROUNDING * sizes, 0.0, sums)
+    if sums.dtype == object:
+        return sums
+    is_noise = np.abs(sums) < ROUNDING * sizes
+    return np.where(is_noise, 0.0, sums)
 
 
 @np.errstate(invalid="ignore")  # inf - inf is `undefined`
 def summed(terms: Array | Sequence[Number]) -> Number:
-    """Their sum, or exactly 0 if they cancel to within rounding."""
+    """The sum of the terms, or exactly 0 if they cancel to within rounding."""
     array = np.asarray(terms)
-    total: Number = denoised(array.sum(keepdims=True), np.abs(array).sum())[0]
+    size = np.abs(array).sum()
+    total: Number = denoised(array.sum(keepdims=True), size)[0]
     return total
 
 
 def fractions(array: Array) -> Array:
+    """The Fractions that these floats were meant to be. What is not finite stays a float."""
     if array.dtype == object:
         return array
-    distinct, where = np.unique(array, return_inverse=True)
-    return np.array([rational(x) if math.isfinite(x) else x for x in distinct], object)[where]
+    distinct, places = np.unique(array, return_inverse=True)
+    converted = [rational(x) if math.isfinite(x) else x for x in distinct]
+    return np.array(converted, object)[places]
 
 
 def floats(array: Array) -> Array:
+    """The array in floats, not copied if it is in floats already."""
     return np.asarray(array, dtype=float)
 
 
 def magnitude(array: Array) -> float:
     """The largest finite absolute value."""
     sizes = np.abs(floats(array))
-    if math.isfinite(largest := float(sizes.max(initial=0))):
+    largest = float(sizes.max(initial=0))
+    if math.isfinite(largest):
         return largest
     return float(sizes.max(initial=0, where=np.isfinite(sizes)))
 
 
 def gaps(a: Array, b: Array) -> Array:
     """|a - b|, where equal non-numbers are 0 apart and unequal ones infinitely far."""
-    a, b = floats(a), floats(b)
+    a = floats(a)
+    b = floats(b)
     with np.errstate(invalid="ignore"):
-        apart: Array = np.abs(a - b)
-    if (odd := np.isnan(apart)).any():
-        apart[odd] = np.where(ranked(a[odd]) == ranked(b[odd]), 0, np.inf)
-    return apart
+        differences: Array = np.abs(a - b)
+    undefined = np.isnan(differences)
+    if undefined.any():
+        equal = ranked(a[undefined]) == ranked(b[undefined])
+        differences[undefined] = np.where(equal, 0, np.inf)
+    return differences
 
 
 def distance(a: Array, b: Array) -> float:
+    """The largest gap between two tables."""
     return float(gaps(a, b).max(initial=0))
 
 
 def ranked(values: Array) -> Array:
     """Stand-ins that sort as inf > numbers > undefined > -inf."""
-    undefined = values != values
-    return np.where(undefined, _UNDEFINED_RANK, values) if undefined.any() else values
-
-
-def best_place(values: Array | list[Number]) -> int:
-    """Where the first of the best values stands."""
-    return int(np.argmax(ranked(np.asarray(values))))
+    undefined = values != values  # `np.isnan` refuses Fractions
+    if undefined.any():
+        return np.where(undefined, _UNDEFINED_RANK, values)
+    return values
 
 
 def unranked(ranks: Array) -> Array:
+    """The values that these ranks stand in for."""
     return np.where(ranks == _UNDEFINED_RANK, np.nan, ranks)
+
+
+def best_place(values: Array | list[Number]) -> int:
+    """Where the first of the largest values stands."""
+    return int(np.argmax(ranked(np.asarray(values))))

@@ -13,13 +13,15 @@ class Cancelled(Exception):
 
 
 def report(what: str, done: float | None = None) -> None:
-    """Say what is going on and, if it is known, the share that is done."""
-    if listener := _listener.get():
+    """Say what is going on, in the reader's language, and the share that is done if it is known."""
+    listener = _listener.get()
+    if listener is not None:
         listener(what, done)
 
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
+    """Pass every report that is made inside the block to this listener."""
     token = _listener.set(listener)
     try:
         yield

@@ -17,17 +17,22 @@ from bellman_tui.solver.decisions import Decisions, decide
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """In arrays, NaN means `undefined`. Columns are in the order of `actions`."""
+    """The values, Q and best actions of an estimate, for a program to read.
+
+    In arrays, NaN means `undefined`. Columns are in the order of `actions`.
+    """
 
     backup: Backup
     estimate: Estimate
 
     @cached_property
     def states(self) -> list[str]:
+        """The names of the states."""
         return list(self.backup.mdp.states)
 
     @property
     def actions(self) -> list[str]:
+        """The names of the actions."""
         return list(self.backup.mdp.actions)
 
     @cached_property
@@ -37,13 +42,16 @@ class Answer:
 
     @cached_property
     def _q(self) -> Array:
+        """Q, one entry for each pair."""
         return self.estimate.q(self.backup, self.backup.mdp.whole)
 
     @cached_property
     def decisions(self) -> Decisions:
+        """The best actions, and what their ties hide."""
         return decide(self.backup, self.estimate)
 
-    def _spread(self, of_pairs: Array, missing: object) -> Array:
+    def _as_table(self, of_pairs: Array, missing: object) -> Array:
+        """An entry for each pair, laid out as (states, actions)."""
         mdp = self.backup.mdp
         table = np.full((mdp.size, len(mdp.actions)), missing, of_pairs.dtype)
         table[mdp.pair_state, mdp.action] = of_pairs
@@ -51,13 +59,14 @@ class Answer:
 
     @cached_property
     def q_array(self) -> Array:
-        """Q as (states, actions), with -inf where a state does not have the action."""
-        return self._spread(self._q, -np.inf)
+        """Q as (states, actions), with -inf (for costs, inf) where a state lacks the action."""
+        worst = np.inf if self.backup.problem.minimises else -np.inf
+        return self._as_table(self._q, missing=worst)
 
     @cached_property
     def best_array(self) -> Array:
         """(states, actions), true for every action that ties for best."""
-        return self._spread(self.decisions.best, False)
+        return self._as_table(self.decisions.best, missing=False)
 
     @cached_property
     def policy_array(self) -> Array:
@@ -65,13 +74,14 @@ class Answer:
         choice = self.decisions.choice
         return np.where(choice >= 0, self.backup.mdp.action[choice], -1)
 
-    def _by_state(self) -> list[tuple[str, int, int]]:
-        first = self.backup.mdp.first_pair.tolist()
-        return list(zip(self.states, first, first[1:], strict=False))
+    def _names_of(self, actions: Array) -> list[str]:
+        names = self.actions
+        return [names[action] for action in actions.tolist()]
 
     @cached_property
     def _pair_names(self) -> list[str]:
-        return list(map(self.actions.__getitem__, self.backup.mdp.action.tolist()))
+        """The name of each pair's action."""
+        return self._names_of(self.backup.mdp.action)
 
     @cached_property
     def v(self) -> dict[str, Number]:
@@ -81,16 +91,24 @@ class Answer:
     @cached_property
     def q(self) -> dict[str, dict[str, Number]]:
         """{state: {action: Q}}"""
-        names, q = self._pair_names, self._q.tolist()
-        return {s: dict(zip(names[a:b], q[a:b], strict=True)) for s, a, b in self._by_state()}
+        names = self._pair_names
+        q = self._q.tolist()
+        spans = pairwise(self.backup.mdp.first_pair.tolist())
+        by_state = {}
+        for state, (start, stop) in zip(self.states, spans, strict=True):
+            by_state[state] = dict(zip(names[start:stop], q[start:stop], strict=True))
+        return by_state
 
     def action_names(self, pairs: Array, most: int | None = None) -> list[list[str]]:
         """For each state, or the first `most`, the names of its actions in this mask."""
         mdp = self.backup.mdp
-        first = mdp.first_pair[: None if most is None else most + 1]
-        chosen = np.flatnonzero(pairs[: first[-1]])
-        names = list(map(self.actions.__getitem__, mdp.action[chosen].tolist()))
-        return [names[a:b] for a, b in pairwise(chosen.searchsorted(first).tolist())]
+        first_pair = mdp.first_pair
+        if most is not None:
+            first_pair = first_pair[: most + 1]
+        chosen = np.flatnonzero(pairs[: first_pair[-1]])
+        names = self._names_of(mdp.action[chosen])
+        first_name = chosen.searchsorted(first_pair).tolist()
+        return [names[start:stop] for start, stop in pairwise(first_name)]
 
     @cached_property
     def best_actions(self) -> dict[str, list[str]]:
@@ -108,7 +126,8 @@ class Answer:
     @cached_property
     def too_close(self) -> list[str]:
         """The states whose best actions only look tied: floats cannot hold the difference."""
-        return [self.states[state] for state in np.flatnonzero(self.decisions.too_close).tolist()]
+        states = np.flatnonzero(self.decisions.too_close)
+        return [self.states[state] for state in states.tolist()]
 
     @cached_property
     def policy(self) -> dict[str, str]:
@@ -118,19 +137,37 @@ class Answer:
 
     def to_json(self) -> dict[str, Any]:
         """Plain data: what JSON has no number for, and exact fractions, become strings."""
-        values: dict[str, Any] = self.v
-        q: dict[str, Any] = self.q
-        if self.backup.mdp.is_exact or not np.isfinite(np.append(self._q, self.values)).all():
-            values = {state: for_json(value) for state, value in values.items()}
-            q = {s: {action: for_json(x) for action, x in row.items()} for s, row in q.items()}
-        data = {"values": values, "q": q, "best_actions": self.best_actions, "policy": self.policy}
-        remarks = {"progress": self.progress, "too_close": self.too_close}
-        return data | {key: found for key, found in remarks.items() if found}
+        data: dict[str, Any] = {
+            "values": self.v,
+            "q": self.q,
+            "best_actions": self.best_actions,
+            "policy": self.policy,
+        }
+        if not self._has_only_finite_floats():
+            data["values"] = _table_for_json(self.v)
+            data["q"] = {state: _table_for_json(row) for state, row in self.q.items()}
+        if self.progress:
+            data["progress"] = self.progress
+        if self.too_close:
+            data["too_close"] = self.too_close
+        return data
+
+    def _has_only_finite_floats(self) -> bool:
+        if self.backup.mdp.is_exact:
+            return False
+        return bool(np.isfinite(self._q).all() and np.isfinite(self.values).all())
 
 
 def for_json(x: Number) -> float | str:
+    """A finite float as it is, and any other value as a string."""
     if isinstance(x, Fraction | int):
         return spelt_fraction(x)
     if math.isinf(x):
         return str(x)
-    return "undefined" if math.isnan(x) else x
+    if math.isnan(x):
+        return "undefined"
+    return x
+
+
+def _table_for_json(table: dict[str, Number]) -> dict[str, float | str]:
+    return {name: for_json(value) for name, value in table.items()}

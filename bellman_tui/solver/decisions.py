@@ -9,18 +9,26 @@ Two kinds of tie can hide an action that never gets anywhere:
 
 In both, the *onward* actions are the tied ones that make progress, and the policy takes one.
 Actions are also too close to tell where rounding hides a gain that very many moves would add up.
+With a horizon nothing goes on for ever, so a tie is taken as it is.
 """
 
-from typing import NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from bellman_tui.algorithms.backup import Backup, Estimate, greedy
 from bellman_tui.model.accuracy import allowed_error
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array, floats
+from bellman_tui.model.numbers import Array, floats, negated
+
+if TYPE_CHECKING:
+    from bellman_tui.model.loops import Links
 
 _LEVEL = 8  # values within this many of their margins are on one level
+_NEGLIGIBLE = 1e-7  # a reward or a gap, as a share of its state's value
+_RARE = 1e-6  # a chance
+_LEAST_DISCOUNTING = 1e-6  # 1 - γ counts as at least this, so a reward adds up a million times
 
 
 class Decisions(NamedTuple):
@@ -33,104 +41,139 @@ class Decisions(NamedTuple):
 
 
 def decide(backup: Backup, estimate: Estimate) -> Decisions:
+    """The best actions by this estimate and, if it is the solver's, what their ties hide."""
+    if backup.problem.minimises:
+        backup = replace(backup, problem=backup.problem.as_rewards)
+        estimate = replace(estimate, table=negated(estimate.table))
+    mdp = backup.mdp
+    decisions = _at_face_value(backup, estimate)
+    is_solved = estimate.rounding is not None
+    has_ties = decisions.best.sum() != len(mdp.live)
+    if not is_solved or not has_ties or backup.problem.horizon is not None:
+        return decisions
+
+    if not mdp.is_exact:
+        too_close = _hidden_rewards(backup, estimate, decisions) | faded(backup, estimate)
+        decisions = decisions._replace(too_close=too_close)
+    if backup.gamma == 1:
+        if estimate.choice is None:
+            return decisions
+        return _out_of_loops(backup, estimate, decisions)
+    if backup.gamma == 0 or mdp.is_exact:  # no value fades
+        return decisions
+    return _off_the_level(backup, estimate, decisions)
+
+
+def _at_face_value(backup: Backup, estimate: Estimate) -> Decisions:
+    """The decisions if no tie hides anything."""
     mdp = backup.mdp
     best = estimate.ties(backup, mdp.whole)
     choice = estimate.choice
     if choice is None:
         choice = greedy(mdp, estimate.q(backup, mdp.whole))
-    plain = Decisions(best, np.zeros(len(best), bool), np.zeros(mdp.size, bool), choice)
-    if estimate.rounding is None or best.sum() == len(mdp.live):
-        return plain
-    if not mdp.is_exact:
-        plain = plain._replace(
-            too_close=_swallowed(backup, estimate, plain) | faded(backup, estimate)
-        )
-    if backup.gamma == 1:
-        return plain if estimate.choice is None else _past_loops(backup, estimate, plain)
-    if backup.gamma == 0 or mdp.is_exact:  # no value fades
-        return plain
-    return _off_the_level(backup, estimate, plain)
+    return Decisions(
+        best=best,
+        onward=np.zeros(len(best), bool),
+        too_close=np.zeros(mdp.size, bool),
+        choice=choice,
+    )
 
 
-def _states_of(mdp: MDP, pairs: Array) -> Array:
-    return np.bincount(mdp.pair_state[pairs], minlength=mdp.size) > 0
-
-
-def _swallowed(backup: Backup, estimate: Estimate, plain: Decisions) -> Array:
+def _hidden_rewards(backup: Backup, estimate: Estimate, decisions: Decisions) -> Array:
     """The states whose tied actions' rewards differ by less than Q can hold, yet add up to much."""
-    mdp, margin = backup.mdp, estimate.margin(backup, backup.mdp.whole)
-    taken = plain.choice[mdp.pair_state]
-    apart = np.abs(mdp.expected_reward - mdp.expected_reward[taken])
+    mdp = backup.mdp
+    margin = estimate.margin(backup, mdp.whole)
+    taken = decisions.choice[mdp.pair_state]
+    difference = np.abs(mdp.expected_reward - mdp.expected_reward[taken])
     allowed = allowed_error(estimate.v(backup))[mdp.pair_state]
-    matters = apart > allowed * max(1 - backup.gamma, 1e-6) / 10
-    return _states_of(mdp, plain.best & matters & (apart <= margin + margin[taken]))
+    discounting = max(1 - backup.gamma, _LEAST_DISCOUNTING)
+    matters = difference > allowed * discounting / 10
+    is_hidden = difference <= margin + margin[taken]
+    return mdp.states_having(decisions.best & matters & is_hidden)
 
 
 def faded(backup: Backup, estimate: Estimate) -> Array:
-    """At γ = 1, the states whose free actions tie, if such ties may hide a real gain.
+    """At γ = 1, the states whose free actions tie, if such ties may hide a real gain in reward.
 
     A free move can be repeated without end, so a gain far too small for floats can add up to
     anything. The sign of that is a gap between actions, or a chance, that is itself very small.
     """
-    mdp, nowhere = backup.mdp, np.zeros(backup.mdp.size, bool)
+    mdp = backup.mdp
+    nowhere = np.zeros(mdp.size, bool)
     if backup.gamma < 1 or estimate.rounding is None or not estimate.rounding.any():
         return nowhere
     v = estimate.v(backup)[mdp.pair_state]
     v = np.where(np.isfinite(v), v, np.nan)
-    free = mdp.reward_size < 1e-7 * np.abs(v)
-    ties, gap = estimate.ties(backup, mdp.whole), v - estimate.q(backup, mdp.whole)
-    if not (free & ~ties & (gap < 1e-7 * np.abs(v))).any() and mdp.probability.min() > 1e-6:
+    free = mdp.reward_size < _NEGLIGIBLE * np.abs(v)
+    ties = estimate.ties(backup, mdp.whole)
+    gap = v - estimate.q(backup, mdp.whole)
+    nearly_ties = free & ~ties & (gap < _NEGLIGIBLE * np.abs(v))
+    if not nearly_ties.any() and mdp.probability.min() > _RARE:
         return nowhere
-    several = np.bincount(mdp.pair_state[ties], minlength=mdp.size) > 1
-    return np.asarray(several & _states_of(mdp, free & ties))
+    has_tie = mdp.count_by_state(ties) > 1
+    return np.asarray(has_tie & mdp.states_having(free & ties))
 
 
-def _past_loops(backup: Backup, estimate: Estimate, plain: Decisions) -> Decisions:
+def _links(mdp: MDP) -> "Links":
+    """The model's links. They need SciPy, so they are imported only when a tie calls for them."""
+    from bellman_tui.model.loops import Links
+
+    return Links(mdp)
+
+
+def _out_of_loops(backup: Backup, estimate: Estimate, decisions: Decisions) -> Decisions:
     """At γ = 1, mark the way on in the states where tied actions could go round for ever."""
-    from bellman_tui.model.loops import Links
+    mdp = backup.mdp
+    links = _links(mdp)
+    finite = np.isfinite(floats(estimate.v(backup)))
+    tied = decisions.best & finite[mdp.pair_state]
+    _label, circling = links.end_components(tied)
+    resting = links.closed_loops(decisions.choice) >= 0  # there, staying for ever is the best plan
+    destinations = np.append(mdp.terminal | resting, True)
+    onward = links.onward(destinations, tied)
+    marked = mdp.states_having(circling) & mdp.states_having(onward)
+    return _taking(mdp, decisions, onward & marked[mdp.pair_state])
 
-    mdp, links = backup.mdp, Links(backup.mdp)
-    tied = plain.best & np.isfinite(floats(estimate.v(backup)))[mdp.pair_state]
-    _, circling = links.end_components(tied)
-    resting = links.closed_loops(plain.choice) >= 0  # there, staying for ever is the best plan
-    onward = links.onward(np.append(mdp.terminal | resting, True), tied)
-    marked = links.having(circling) & links.having(onward)
-    return _marking(backup, plain, onward & marked[mdp.pair_state])
 
-
-def _off_the_level(backup: Backup, estimate: Estimate, plain: Decisions) -> Decisions:
+def _off_the_level(backup: Backup, estimate: Estimate, decisions: Decisions) -> Decisions:
     """Find where the values have faded to one level, and the way from there to better states."""
-    from bellman_tui.model.loops import Links
-
-    mdp, whole = backup.mdp, backup.mdp.whole
+    mdp = backup.mdp
     v = estimate.v(backup)
-    margin = _LEVEL * estimate.margin(backup, whole) / backup.gamma  # in V, where Q has γV
-    if not (plain.best & (np.abs(whole.expect(v) - v[mdp.pair_state]) <= margin)).any():
-        return plain
-    links = Links(mdp)
-    after = np.append(v, 0)[links.successor]
-    rise = after - v[links.state]
+    margin = _LEVEL * estimate.margin(backup, mdp.whole) / backup.gamma  # in V, where Q has γV
+    stays_level = np.abs(mdp.whole.expect(v) - v[mdp.pair_state]) <= margin
+    if not (decisions.best & stays_level).any():
+        return decisions
+
+    links = _links(mdp)
+    next_value = np.append(v, 0)[links.successor]
+    rise = next_value - v[links.state]
     uneven = mdp.per_pair(np.abs(rise) > margin[links.pair], np.logical_or)
-    level = ~links.having(plain.best & uneven)
-    allowed = plain.best & level[mdp.pair_state]
+    level = ~links.having(decisions.best & uneven)
+    allowed = decisions.best & level[mdp.pair_state]
 
     # Where the level meets states whose values still differ, it cannot be quite flat itself.
-    edge = allowed[links.pair] & ~level[links.successor]
-    border, better = np.zeros((2, mdp.size + 1), bool)
-    border[links.successor[edge]] = True
-    better[links.successor[edge & (rise >= 0)]] = True
-    tied = np.bincount(mdp.pair_state[allowed], minlength=mdp.size) > 1
-    too_close = tied & links.can_reach(border, allowed)[:-1]
+    leaves_level = allowed[links.pair] & ~level[links.successor]
+    border = np.zeros(mdp.size + 1, bool)
+    border[links.successor[leaves_level]] = True
+    better = np.zeros(mdp.size + 1, bool)
+    better[links.successor[leaves_level & (rise >= 0)]] = True
+
+    has_tie = mdp.count_by_state(allowed) > 1
+    too_close = has_tie & links.can_reach(border, allowed)[:-1]
     onward = links.onward(better, allowed) & too_close[mdp.pair_state]
-    return _marking(backup, plain._replace(too_close=too_close | plain.too_close), onward)
+    decisions = decisions._replace(too_close=too_close | decisions.too_close)
+    return _taking(mdp, decisions, onward)
 
 
-def _marking(backup: Backup, plain: Decisions, onward: Array) -> Decisions:
-    """The decisions with a policy that takes these onward pairs, marked where they are not all."""
-    mdp = backup.mdp
-    first = greedy(mdp, onward.astype(float))
-    keeps = onward[plain.choice] | ~onward[first]
-    hides = _states_of(mdp, plain.best & ~onward)
-    return plain._replace(
-        onward=onward & hides[mdp.pair_state], choice=np.where(keeps, plain.choice, first)
+def _taking(mdp: MDP, decisions: Decisions, onward: Array) -> Decisions:
+    """The decisions with a policy that takes these onward pairs.
+
+    They are marked only in states where some other best pair is not onward.
+    """
+    first_onward = greedy(mdp, onward.astype(float))
+    keeps_choice = onward[decisions.choice] | ~onward[first_onward]
+    tie_misleads = mdp.states_having(decisions.best & ~onward)
+    return decisions._replace(
+        onward=onward & tie_misleads[mdp.pair_state],
+        choice=np.where(keeps_choice, decisions.choice, first_onward),
     )

@@ -7,20 +7,22 @@ nearest root of any other on either side. Each gap left over is treated in the s
 interval is missed, however narrow, down to NARROWEST.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpq_poly, fmpz_poly
+from flint import fmpq, fmpq_poly
 
+from bellman_tui.locale import _
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.progress import report
 from bellman_tui.solver.direct.howard import improve_until_stable
 from bellman_tui.solver.direct.linear import rational_matrix
+from bellman_tui.solver.roots import Polynomial, roots_between
 
 MOST_STATES = 120
 NARROWEST = 1e-12
@@ -28,6 +30,8 @@ NARROWEST = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Interval:
+    """A range of γ over which the same actions are optimal."""
+
     low: float
     high: float
     optimal: Array  # a mask over pairs
@@ -35,125 +39,142 @@ class Interval:
 
 @dataclass(frozen=True, eq=False)
 class Switch:
+    """A γ at which the optimal actions change."""
+
     gamma: float
-    states: Array
-    below: Array
-    above: Array
+    states: Array  # in which they change
+    below: Array  # a mask of the pairs that are optimal just below this γ
+    above: Array  # and just above it
 
 
 @dataclass(frozen=True, eq=False)
 class GammaMap:
+    """The optimal actions for every γ from 0 to 1, in rising order of γ."""
+
     intervals: list[Interval]
     switches: list[Switch]
 
 
 def gamma_map(model: MDP) -> GammaMap:
+    """Where this model's optimal actions change with γ, if it has rewards and no horizon."""
     if model.size > MOST_STATES:
-        raise InputError(
-            f"the map of γ is exact, so it needs a model of at most {MOST_STATES} states; "
-            f"this one has {model.size:,}"
+        message = _(
+            "the map of γ is exact, so it needs a model of at most {most_states} states; "
+            "this one has {states:,}"
         )
+        raise InputError(message.format(most_states=MOST_STATES, states=model.size))
     mdp = model.exact
+    intervals = _merged(_cover(mdp))
+    switches = []
+    for below, above in pairwise(intervals):
+        states = np.unique(mdp.pair_state[below.optimal != above.optimal])
+        switches.append(Switch(below.high, states, below.optimal, above.optimal))
+    return GammaMap(intervals, switches)
+
+
+def _cover(mdp: MDP) -> list[Interval]:
+    """Intervals that together cover every γ, in rising order."""
     choice = np.where(mdp.terminal, -1, mdp.first_pair[:-1])
-    pieces, gaps, covered = [], [(0.0, 1.0)], 0.0
+    intervals = []
+    gaps = [(0.0, 1.0)]
+    covered = 0.0
     while gaps:
         low, high = gaps.pop()
         if high - low < NARROWEST:
             continue
-        report("Mapping γ", covered)
-        piece, choice = _interval_within(mdp, low, high, choice)
-        pieces.append(piece)
-        covered += piece.high - piece.low
-        gaps += [(low, piece.low), (piece.high, high)]
-    intervals: list[Interval] = []
-    for piece in sorted(pieces, key=lambda piece: piece.low):
-        # An advantage can touch zero without crossing it.
-        same = intervals and (intervals[-1].optimal == piece.optimal).all()
-        intervals.append(
-            Interval(intervals.pop().low, piece.high, piece.optimal) if same else piece
-        )
-    switches = [
-        Switch(a.high, np.unique(mdp.pair_state[a.optimal != b.optimal]), a.optimal, b.optimal)
-        for a, b in pairwise(intervals)
-    ]
-    return GammaMap(intervals, switches)
+        report(_("Mapping γ"), covered)
+        interval, choice = _interval_within(mdp, low, high, choice)
+        intervals.append(interval)
+        covered += interval.high - interval.low
+        gaps += [(low, interval.low), (interval.high, high)]
+    return sorted(intervals, key=lambda interval: interval.low)
+
+
+def _merged(intervals: list[Interval]) -> list[Interval]:
+    """Join neighbours with the same actions: an advantage can touch zero without crossing it."""
+    merged: list[Interval] = []
+    for interval in intervals:
+        if merged and (merged[-1].optimal == interval.optimal).all():
+            merged[-1] = replace(interval, low=merged[-1].low)
+        else:
+            merged.append(interval)
+    return merged
 
 
 def _interval_within(mdp: MDP, low: float, high: float, choice: Array) -> tuple[Interval, Array]:
-    middle, most = Fraction((low + high) / 2), int(8 / (high - low))
+    """The interval around a γ near the middle of this gap, and a policy that is optimal there."""
+    middle = Fraction((low + high) / 2)
+    largest_denominator = int(8 / (high - low))  # a simple γ keeps the fractions short
     while True:
-        gamma = middle.limit_denominator(most)
+        gamma = middle.limit_denominator(largest_denominator)
         choice = improve_until_stable(mdp, gamma, choice).choice
         advantages = _advantages(mdp, choice)
-        distinct = {tuple(poly.coeffs()): poly for poly in advantages if poly}.values()
-        if all(poly(_exactly(gamma)) for poly in distinct):
+        distinct = _distinct_and_not_zero(advantages)
+        if all(advantage(_exactly(gamma)) != 0 for advantage in distinct):
             break
-        middle, most = (middle + Fraction(high)) / 2, 3 * most  # this γ is itself a root
-    for poly in distinct:
-        for root in _roots(poly, low, high):
-            low, high = (max(low, root), high) if root < gamma else (low, min(high, root))
-    return Interval(low, high, np.array([not poly for poly in advantages])), choice
+        # This γ is itself a root, so try another.
+        middle = (middle + Fraction(high)) / 2
+        largest_denominator *= 3
+
+    for advantage in distinct:
+        for root in roots_between(advantage, low, high):
+            if root < gamma:
+                low = max(low, root)
+            else:
+                high = min(high, root)
+    optimal = np.array([advantage == 0 for advantage in advantages])
+    return Interval(low, high, optimal), choice
+
+
+def _distinct_and_not_zero(polynomials: list[Polynomial]) -> list[Polynomial]:
+    by_coefficients = {tuple(polynomial.coeffs()): polynomial for polynomial in polynomials}
+    return [polynomial for polynomial in by_coefficients.values() if polynomial != 0]
 
 
 def _exactly(x: Fraction | float) -> Any:
+    """The same number as one of FLINT's fractions."""
     return fmpq(*x.as_integer_ratio())
 
 
-def _advantages(mdp: MDP, choice: Array) -> list[Any]:
+def _advantages(mdp: MDP, choice: Array) -> list[Polynomial]:
     """For each pair, det(I - γP) · (Q - V) as a polynomial in γ with whole coefficients."""
-    size, live = mdp.size, np.flatnonzero(choice >= 0)
-    chain, reward = mdp.zeros(size * size).reshape(size, size), mdp.zeros()
-    reward[live] = mdp.expected_reward[choice[live]]
-    onward = [[i for i in mdp.outcomes(k) if not mdp.ends[i]] for k in range(len(mdp.action))]
-    for state in live:
-        for i in onward[choice[state]]:
-            chain[state, mdp.next_state[i]] += mdp.probability[i]
-    P, terms = rational_matrix(chain), [rational_matrix(reward[:, None])]
-    determinant = fmpq_poly(P.charpoly().coeffs()[::-1])
-    for _ in range(size - 1):  # V = Σ γᵏPᵏR; times the determinant, it stops at degree size - 1
-        terms.append(P * terms[-1])
-    series = zip(*(term.entries() for term in terms), strict=True)
-    v = [(fmpq_poly(list(row)) * determinant).truncate(size) for row in series]
+    determinant, v = _values(mdp, choice)
     advantages = []
-    for pair, outcomes in enumerate(onward):
-        after = sum(
-            (v[mdp.next_state[i]] * _exactly(mdp.probability[i]) for i in outcomes), fmpq_poly()
-        )
-        q = determinant * _exactly(mdp.expected_reward[pair]) + after.left_shift(1)
-        advantages.append((q - v[mdp.pair_state[pair]]).numer())
+    for pair, state in enumerate(mdp.pair_state):
+        future = fmpq_poly()
+        for outcome in _going_on(mdp, pair):
+            future += v[mdp.next_state[outcome]] * _exactly(mdp.probability[outcome])
+        discounted_future = future.left_shift(1)  # times γ
+        q = determinant * _exactly(mdp.expected_reward[pair]) + discounted_future
+        advantages.append((q - v[state]).numer())
     return advantages
 
 
-def _roots(poly: Any, low: float, high: float) -> list[float]:
-    """The roots strictly inside (low, high), by Descartes' rule of signs and bisection."""
-    scale = 2**50
-    start, stop = int(low * scale) + 64, int(high * scale) - 64  # clear of the roots at the ends
-    if not _sign_changes(_stretched(poly, start, stop, scale)):
-        return []
-    poly = poly // poly.gcd(poly.derivative())
-    roots, pending = [], [(start, stop)]
-    while pending:
-        a, b = pending.pop()
-        changes = _sign_changes(_stretched(poly, a, b, scale))
-        if changes == 1 and (left := poly(fmpq(a, scale))):
-            while b - a > 1:
-                middle = (a + b) // 2
-                a, b = (middle, b) if poly(fmpq(middle, scale)) * left > 0 else (a, middle)
-        if changes and b - a <= 1:
-            roots.append(b / scale)
-        elif changes:
-            middle = (a + b) // 2
-            roots += [] if poly(fmpq(middle, scale)) else [middle / scale]
-            pending += [(a, middle), (middle, b)]
-    return roots
+def _values(mdp: MDP, choice: Array) -> tuple[Polynomial, list[Polynomial]]:
+    """det(I - γP) for a policy, and each state's V times that, as polynomials in γ."""
+    transitions, rewards = _chain(mdp, choice)
+    determinant = fmpq_poly(transitions.charpoly().coeffs()[::-1])
+    # V = Σ γᵏPᵏR; times the determinant, it stops at degree size - 1.
+    terms = [rewards]
+    while len(terms) < mdp.size:
+        terms.append(transitions * terms[-1])
+    series_by_state = zip(*(term.entries() for term in terms), strict=True)
+    v = [(fmpq_poly(list(series)) * determinant).truncate(mdp.size) for series in series_by_state]
+    return determinant, v
 
 
-def _stretched(poly: Any, a: int, b: int, scale: int) -> Any:
-    """A polynomial whose positive roots are those of `poly` between a / scale and b / scale."""
-    on_unit = fmpq_poly(poly)(fmpq_poly([fmpq(a, scale), fmpq(b - a, scale)])).numer()
-    return fmpz_poly(on_unit.coeffs()[::-1])(fmpz_poly([1, 1]))
+def _chain(mdp: MDP, choice: Array) -> tuple[Any, Any]:
+    """A policy's P and R, as FLINT's matrices."""
+    live = np.flatnonzero(choice >= 0)
+    rewards = mdp.zeros()
+    rewards[live] = mdp.expected_reward[choice[live]]
+    transitions = mdp.zeros(mdp.size * mdp.size).reshape(mdp.size, mdp.size)
+    for state in live:
+        for outcome in _going_on(mdp, choice[state]):
+            transitions[state, mdp.next_state[outcome]] += mdp.probability[outcome]
+    return rational_matrix(transitions), rational_matrix(rewards[:, None])
 
 
-def _sign_changes(poly: Any) -> int:
-    signs = [c > 0 for c in poly.coeffs() if c]
-    return sum(a != b for a, b in pairwise(signs))
+def _going_on(mdp: MDP, pair: int) -> list[int]:
+    """The pair's outcomes that do not end the episode."""
+    return [outcome for outcome in mdp.outcomes(pair) if not mdp.ends[outcome]]

@@ -1,118 +1,115 @@
-"""The one way in to the solver.
+"""Chooses how to find the true values of a backup.
 
-A policy is evaluated as the optimum of the model that it leaves, which has one action a state.
+Costs are solved as negative rewards, and a horizon by that many backups. Without a horizon, a
+policy is evaluated as the optimum of the model that it leaves, which has one action a state.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
-from bellman_tui.algorithms.backup import Backup, Estimate, greedy
+from bellman_tui.algorithms.backup import Backup, greedy
+from bellman_tui.locale import _
 from bellman_tui.model.errors import InputError
-from bellman_tui.model.loops import Links
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.numbers import Array, floats
+from bellman_tui.model.numbers import Array, floats, negated
 from bellman_tui.model.problem import Problem
 from bellman_tui.model.segments import first_true
 from bellman_tui.solver.decisions import faded
 from bellman_tui.solver.direct.howard import improve_until_stable
 from bellman_tui.solver.direct.linear import BeyondFloats
 from bellman_tui.solver.direct.undiscounted import solve_undiscounted
+from bellman_tui.solver.horizon import solve_within
+from bellman_tui.solver.result import Truth
 from bellman_tui.solver.sweeping.iterate import iterate
 from bellman_tui.solver.sweeping.rivals import Rivals
 
 # Up to here a direct solve is cheap, and makes every digit on the screen right.
-POLISH_STATES, POLISH_OUTCOMES = 1000, 200_000
-
-
-@dataclass(frozen=True, eq=False)
-class Truth:
-    """The true values of a backup, and how well they are known."""
-
-    backup: Backup
-    solved: MDP  # the model, or the one that the backup's policy leaves
-    values: Array
-    rounding: Array | None = None  # in each value, if the solver went on until only that was left
-    bound: float = 0.0  # on every value's error, if it could stop sooner
-    choice: Array | None = None  # a policy of `solved` that earns the values, if one was needed
-
-    @cached_property
-    def error(self) -> Array:
-        """How far each value may be from the true one."""
-        return np.full(len(self.values), self.bound) if self.rounding is None else self.rounding
-
-    def estimate(self, kind: str = "v") -> Estimate:
-        """These values as a table of V or of Q."""
-        backup = self.backup
-        table = self.values if kind == "v" else backup.q_from_v(self.values, backup.mdp.whole)
-        return Estimate(kind, table, self.rounding, None if backup.policy else self.choice)
-
-    @cached_property
-    def loops(self) -> list[Array]:
-        """The closed loops that make values infinite or undefined, as arrays of states."""
-        odd = ~np.isfinite(floats(self.values))
-        if self.choice is None or not odd.any():
-            return []
-        label = Links(self.solved).closed_loops(np.where(odd, self.choice, -1))
-        states = np.flatnonzero(label >= 0)
-        states = states[np.argsort(label[states], kind="stable")]
-        return sorted(np.split(states, np.flatnonzero(np.diff(label[states])) + 1), key=min)
+POLISH_STATES = 1000
+POLISH_OUTCOMES = 200_000
+_DIRECT_SOLVES = 4  # that may help along the sweeps of a larger model
 
 
 def solve(backup: Backup, tolerance: float) -> Truth:
-    """In floats. Where they cannot tell and the model is small, fractions take over."""
-    mdp = backup.mdp
-    may_use_fractions, near = mdp.is_small and not mdp.is_exact, None
+    """The backup's true values, in its model's kind of number."""
+    problem = backup.problem
+    if problem.minimises:
+        return _solve_costs(backup, tolerance)
+    if problem.horizon is not None:
+        return solve_within(backup, problem.horizon)
+    if problem.mdp.is_small and not problem.mdp.is_exact:
+        return _solve_in_floats_or_fractions(backup, tolerance)
+    return _solve_endless(backup, tolerance)
+
+
+def _solve_costs(backup: Backup, tolerance: float) -> Truth:
+    """Solve with each cost as a negative reward, and turn the values back into costs."""
+    as_rewards = solve(replace(backup, problem=backup.problem.as_rewards), tolerance)
+    one_move_fewer = as_rewards.one_move_fewer
+    if one_move_fewer is not None:
+        one_move_fewer = replace(one_move_fewer, table=negated(one_move_fewer.table))
+    values = negated(as_rewards.values)
+    return replace(as_rewards, backup=backup, values=values, one_move_fewer=one_move_fewer)
+
+
+def _solve_in_floats_or_fractions(backup: Backup, tolerance: float) -> Truth:
+    """Solve a small model in floats and, where they cannot tell, again in fractions."""
     try:
-        found = _solve(backup, tolerance)
+        in_floats = _solve_endless(backup, tolerance)
     except BeyondFloats:
-        if not may_use_fractions:
-            raise
+        nearly_optimal = None
     else:
-        if not may_use_fractions or backup.policy or not faded(backup, found.estimate()).any():
-            return found
-        near = found.choice
-    policy = backup.policy and backup.policy.exact
-    exact = _solve(Backup(backup.problem.exact, policy), tolerance, near)
+        if backup.policy is not None or not faded(backup, in_floats.estimate()).any():
+            return in_floats
+        nearly_optimal = in_floats.choice
+
+    policy = None if backup.policy is None else backup.policy.exact
+    exact = _solve_endless(Backup(backup.problem.exact, policy), tolerance, nearly_optimal)
     try:
         values = floats(exact.values)
     except OverflowError:
-        raise InputError("these values are too large for floating-point numbers") from None
-    return Truth(backup, exact.solved, values, np.zeros(mdp.size), choice=exact.choice)
+        raise InputError(_("these values are too large for floating-point numbers")) from None
+    return Truth(backup, exact.solved, values, np.zeros(backup.mdp.size), choice=exact.choice)
 
 
-def _solve(backup: Backup, tolerance: float, near: Array | None = None) -> Truth:
-    mdp, gamma = backup.mdp, backup.gamma
+def _solve_endless(backup: Backup, tolerance: float, nearly_optimal: Array | None = None) -> Truth:
+    """Solve a problem of rewards that has no horizon."""
+    mdp = backup.mdp
     if backup.policy is not None:
         mdp = mdp.under(backup.policy.weights)
-    if gamma == 1:
-        v, rounding, choice = solve_undiscounted(mdp, near)
-        return _to_rounding(backup, mdp, v, rounding, choice)
+    if backup.gamma == 1:
+        values, rounding, choice = solve_undiscounted(mdp, nearly_optimal)
+        return _to_rounding(backup, mdp, values, rounding, choice)
+    if mdp.is_exact:
+        return _polish(backup, mdp, mdp.zeros())
 
-    v = mdp.zeros()
-    if not mdp.is_exact:
-        cheap = mdp.size <= POLISH_STATES and len(mdp.reward) <= POLISH_OUTCOMES
-        rivals = None if cheap else Rivals(backup)
-        swept = iterate(mdp, float(gamma), tolerance, rivals, direct_solves=0 if cheap else 4)
-        if not cheap and swept.bound is not None:
-            return Truth(backup, mdp, swept.values, bound=swept.bound)
-        if not cheap and swept.rounding is not None:
-            return _to_rounding(backup, mdp, swept.values, swept.rounding)
-        v = swept.values
-    start = greedy(mdp, Backup(Problem(mdp, gamma)).q_from_v(v, mdp.whole))
-    found, choice, _ = improve_until_stable(mdp, gamma, start)
+    gamma = float(backup.gamma)
+    if mdp.size <= POLISH_STATES and len(mdp.reward) <= POLISH_OUTCOMES:
+        return _polish(backup, mdp, iterate(mdp, gamma, tolerance).values)
+    swept = iterate(mdp, gamma, tolerance, Rivals(backup), _DIRECT_SOLVES)
+    if swept.bound is not None:
+        return Truth(backup, mdp, swept.values, bound=swept.bound)
+    if swept.rounding is not None:
+        return _to_rounding(backup, mdp, swept.values, swept.rounding)
+    return _polish(backup, mdp, swept.values)
+
+
+def _polish(backup: Backup, mdp: MDP, v: Array) -> Truth:
+    """Finish with direct solves, from the policy that is greedy for `v`."""
+    optimality = Backup(Problem(mdp, backup.gamma))
+    start = greedy(mdp, optimality.q_from_v(v, mdp.whole))
+    evaluation, choice, _looping = improve_until_stable(mdp, backup.gamma, start)
     # Of actions that are as good as the one found, take the first, whatever the way here was.
-    as_good = found.gain >= -found.least_gain[choice[mdp.pair_state]]
+    as_good = evaluation.gain >= -evaluation.least_gain[choice[mdp.pair_state]]
     first = first_true(as_good, mdp.first_pair)
     choice = np.where(first >= 0, np.minimum(first, choice), choice)
-    return _to_rounding(backup, mdp, found.values, found.rounding, choice)
+    return _to_rounding(backup, mdp, evaluation.values, evaluation.rounding, choice)
 
 
 def _to_rounding(
     backup: Backup, mdp: MDP, v: Array, rounding: Array, choice: Array | None = None
 ) -> Truth:
-    """A value that is nothing but rounding is 0."""
+    """The result for values that are right to their rounding. One that is only rounding is 0."""
     if not mdp.is_exact:
         v = np.where(np.abs(v) <= rounding, 0.0, v)
     return Truth(backup, mdp, v, floats(rounding), choice=choice)
