@@ -12,12 +12,14 @@ from bellman_tui.model.numbers import Array
 
 
 def coder() -> dict[str, int]:
-    """Gives each new text the next number."""
+    """A dictionary that gives each new text the next number."""
     return defaultdict(count().__next__)
 
 
 @dataclass(frozen=True)
 class Column:
+    """The cells of a column, as its distinct texts and a code for each row."""
+
     distinct: list[str]  # in order of first appearance
     codes: Array  # for each row, an index into `distinct`
 
@@ -37,12 +39,15 @@ class Column:
         return map(self.distinct.__getitem__, self.codes.tolist())
 
     def first_row(self, text: str) -> int:
-        return int((self.codes == self.distinct.index(text)).argmax())
+        """The first row that holds this text."""
+        code = self.distinct.index(text)
+        return int((self.codes == code).argmax())
 
-    def spread(self, values: Sequence[Any], kind: type) -> Array:
+    def spread(self, values: Sequence[Any], dtype: type) -> Array:
         """From a value for each distinct text, one for each row."""
-        return np.asarray(np.array(values, kind)[self.codes])
+        return np.asarray(np.array(values, dtype)[self.codes])
 
     def changed(self, change: Callable[[str], str]) -> "Column":
+        """The column with every text changed. Texts that become equal share a code."""
         merged = Column.of(map(change, self.distinct))
         return Column(merged.distinct, merged.codes[self.codes])

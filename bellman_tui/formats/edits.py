@@ -1,40 +1,47 @@
 """Changes to a model. Each rewrites the scenario's data and reads it again, so it can be saved."""
 
-import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from bellman_tui.formats.document import from_document, to_document, written
-from bellman_tui.formats.grid import FLOOR, START, WALL, map_rows
+from bellman_tui.formats.document import (
+    completed,
+    document_parameters,
+    from_document,
+    swap_value,
+    to_document,
+    written,
+)
+from bellman_tui.formats.grid import FLOOR, START, WALL
+from bellman_tui.formats.maps import with_symbol
+from bellman_tui.locale import _
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numerals import parse_number
-from bellman_tui.model.scenario import Scenario
+from bellman_tui.model.parameters import Parameter
+from bellman_tui.model.scenario import Grid, Scenario
 
-GRID_RULES = {
-    "step_reward": "What a move pays unless a cell says otherwise.",
-    "bump_reward": "What a move into a wall or the edge pays.",
-    "sideways": "The chance of slipping to one side or the other.",
-    "random": "The chance that a random action happens instead.",
-    "reward_timing": "Whether a cell pays on entering or on leaving.",
-}
-_NEXT_STATE, _PROBABILITY, _REWARD = 2, 3, 4  # their places in a row of transitions
+_Row = list[Any]  # of a file's transitions, with these places in it
+_STATE, _ACTION, _NEXT_STATE, _PROBABILITY, _REWARD, _END = range(6)
+_SYMBOL_CODES = range(ord("A"), 0x2000)  # the letters among these can be new symbols
 
 
 def is_map(scenario: Scenario) -> bool:
     return "grid" in (scenario.document or {})
 
 
+def _copy_of_data(scenario: Scenario) -> dict[str, Any]:
+    return deepcopy(dict(to_document(scenario)))
+
+
 def _rebuilt(scenario: Scenario, data: Mapping[str, Any]) -> Scenario:
-    """Read the changed data."""
+    """The scenario that the changed data gives."""
     try:
         edited = from_document(completed(data), scenario.title)
     except InputError as error:  # the fault is in what was typed, not in a row of some file
-        faults = (re.sub(r"^graph.transitions row \d+: ", "", each) for each in error.faults)
-        raise InputError(*faults) from None
+        raise InputError(*(fault.without_row() for fault in error.faults)) from None
     return replace(
         edited,
         document=data,
@@ -45,120 +52,89 @@ def _rebuilt(scenario: Scenario, data: Mapping[str, Any]) -> Scenario:
     )
 
 
-def completed(data: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The data, with each policy made uniform in any state that an edit has added."""
-    if all("*" in rules for rules in data.get("policies", {}).values()):
-        return data
-    mdp = from_document({key: data[key] for key in ("grid", "graph") if key in data}).mdp
-    deciding = {name for state, name in enumerate(mdp.states) if len(mdp.pairs(state)) > 1}
-    policies = {
-        name: rules if "*" in rules or deciding <= rules.keys() else rules | {"*": "uniform"}
-        for name, rules in data["policies"].items()
-    }
-    return {**data, "policies": policies}
-
-
-def _copy(scenario: Scenario) -> dict[str, Any]:
-    return deepcopy(dict(to_document(scenario)))
-
-
-def rule_value(scenario: Scenario, key: str) -> object:
-    grid = to_document(scenario)["grid"]
-    default = {"reward_timing": "entering", "bump_reward": grid.get("step_reward", 0)}.get(key, 0)
-    return grid.get("slip", {}).get(key, grid.get(key, default))
-
-
-def _table_of(data: dict[str, Any], key: str) -> dict[str, Any]:
-    """The table that holds one of GRID_RULES."""
-    grid: dict[str, Any] = data["grid"]
-    return grid.setdefault("slip", {}) if key in ("sideways", "random") else grid
+def map_rules(scenario: Scenario) -> Mapping[str, Parameter]:
+    """The parameters that `set_rule` can edit. A generated map has these as well as its own."""
+    return document_parameters(to_document(scenario))
 
 
 def set_rule(scenario: Scenario, key: str, raw: object) -> Scenario:
-    """Set one of GRID_RULES, as an edit that can be saved."""
-    data = _copy(scenario)
-    _table_of(data, key)[key] = raw if key == "reward_timing" else written(parse_number(raw))
-    overridden = {other: both for other, both in scenario.overridden.items() if other != key}
-    return replace(_rebuilt(scenario, data), overridden=overridden)
-
-
-def override_rules(scenario: Scenario, parameters: Mapping[str, object]) -> Scenario:
-    """Set some of GRID_RULES for this run only."""
-    data, overridden = _copy(scenario), {}
-    for key, raw in parameters.items():
-        table = _table_of(data, key)
-        overridden[key] = raw, table.get(key)
-        table[key] = raw if key == "reward_timing" else written(parse_number(raw))
+    """Set one of the map's rules, as an edit that can be saved."""
+    parameter = map_rules(scenario)[key]
+    data = _copy_of_data(scenario)
+    swap_value(data, parameter, parameter.parse(raw))
+    overridden = dict(scenario.overridden)
+    overridden.pop(key, None)
     return replace(_rebuilt(scenario, data), overridden=overridden)
 
 
 def without_overrides(scenario: Scenario) -> dict[str, Any]:
-    """The scenario's data, with its file's own rules in place of those set for this run."""
-    data = _copy(scenario)
-    for key, (_, own) in scenario.overridden.items():
-        table = _table_of(data, key)
-        if own is None:
-            del table[key]
-        else:
-            table[key] = own
+    """The scenario's data, with its file's own values in place of those set for this run."""
+    data = _copy_of_data(scenario)
+    for name, override in scenario.overridden.items():
+        swap_value(data, scenario.parameters[name], override.in_file)
     return data
 
 
 def without_terminals(scenario: Scenario) -> Scenario:
-    data = _copy(scenario)
+    """The same map, with no cell that ends the episode."""
+    data = _copy_of_data(scenario)
     for cell in data["grid"].get("cells", {}).values():
         cell.pop("terminal", None)
     return _rebuilt(scenario, data)
 
 
 def cell_at(scenario: Scenario, row: int, column: int) -> dict[str, Any]:
+    """What the file says of the symbol in this cell."""
     assert scenario.grid
-    cells = to_document(scenario)["grid"].get("cells", {})
-    return dict(cells.get(scenario.grid.symbol(row, column), {}))
-
-
-def _with_symbol(text: str, row: int, column: int, symbol: str) -> str:
-    """Change one cell of a map and leave its spacing alone."""
-    lines = text.splitlines(keepends=True)
-    at = [i for i, line in enumerate(lines) if line.strip()][row]
-    spaced = len(lines[at].split()) == len(map_rows(lines[at])[0])
-    span = list(re.finditer(r"\S+" if spaced else r"\S", lines[at]))[column]
-    lines[at] = lines[at][: span.start()] + symbol + lines[at][span.end() :]
-    return "".join(lines)
+    legend = to_document(scenario)["grid"].get("cells", {})
+    return dict(legend.get(scenario.grid.symbol(row, column), {}))
 
 
 def toggle_wall(scenario: Scenario, row: int, column: int) -> Scenario:
+    """Build a wall in this cell, or remove the one that is there."""
     assert scenario.grid
-    data = _copy(scenario)
-    walled_in, now = dict(scenario.walled_in), scenario.grid.symbol(row, column)
-    if now == WALL:
+    old_symbol = scenario.grid.symbol(row, column)
+    walled_in = dict(scenario.walled_in)
+    if old_symbol == WALL:
         symbol = walled_in.pop((row, column), FLOOR)  # a start or a goal comes back
     else:
-        symbol, walled_in[row, column] = WALL, now
-    data["grid"]["map"] = _with_symbol(data["grid"]["map"], row, column, symbol)
+        symbol = WALL
+        walled_in[row, column] = old_symbol
+    data = _copy_of_data(scenario)
+    data["grid"]["map"] = with_symbol(data["grid"]["map"], row, column, symbol)
     return replace(_rebuilt(scenario, data), walled_in=walled_in)
 
 
 def set_cell(scenario: Scenario, row: int, column: int, **changes: object) -> Scenario:
     """Change a cell's `reward` or `terminal`, without touching others that share its symbol."""
-    grid, data = scenario.grid, _copy(scenario)
+    grid = scenario.grid
     assert grid and grid.symbol_at is not None
     cell = cell_at(scenario, row, column) | changes
     if "reward" in changes:
         cell["reward"] = written(parse_number(changes["reward"]))
-    legend, symbol = data["grid"].setdefault("cells", {}), grid.symbol(row, column)
-    alone = (grid.symbol_at == grid.symbol_at[row, column]).sum() == 1
-    if symbol == START and not alone:
-        raise InputError("every start cell is S, so one cannot change alone and stay a start")
-    if symbol == FLOOR or not alone:
+    symbol = grid.symbol(row, column)
+    is_shared = (grid.symbol_at == grid.symbol_at[row, column]).sum() > 1
+    if symbol == START and is_shared:
+        raise InputError(_("every start cell is S, so one cannot change alone and stay a start"))
+
+    data = _copy_of_data(scenario)
+    legend = data["grid"].setdefault("cells", {})
+    if symbol == FLOOR or is_shared:
         cell = {key: value for key, value in cell.items() if value is not False}
-        known = {FLOOR: {}} | legend
-        fresh = (c for c in map(chr, range(65, 0x2000)) if c.isalpha() and c not in grid.symbols)
-        symbol = next((s for s in known if known[s] == cell and s != START), None) or next(fresh)
+        symbol = _symbol_for(cell, legend, grid)
     if symbol != FLOOR:
         legend[symbol] = cell
-    data["grid"]["map"] = _with_symbol(data["grid"]["map"], row, column, symbol)
+    data["grid"]["map"] = with_symbol(data["grid"]["map"], row, column, symbol)
     return _rebuilt(scenario, data)
+
+
+def _symbol_for(cell: dict[str, Any], legend: dict[str, Any], grid: Grid) -> str:
+    """A symbol that means just such a cell already, or else the first letter that is free."""
+    for symbol, meaning in {FLOOR: {}, **legend}.items():
+        if meaning == cell and symbol != START:
+            return symbol
+    letters = filter(str.isalpha, map(chr, _SYMBOL_CODES))
+    return next(letter for letter in letters if letter not in grid.symbols)
 
 
 def set_outcomes(
@@ -168,34 +144,52 @@ def set_outcomes(
     rewards: Sequence[object] | None = None,
 ) -> Scenario:
     """Replace the probabilities or the rewards of one action's outcomes, in the model's order."""
-    mdp, data = scenario.mdp, _copy(scenario)
-    outcomes = mdp.outcomes(pair)
-    if any(given is not None and len(given) != len(outcomes) for given in (probabilities, rewards)):
-        raise InputError(f"expected {len(outcomes)} numbers, one for each outcome")
-    key = [mdp.states[int(mdp.pair_state[pair])], mdp.action_name(pair)]
-    mine = [row for row in data["graph"]["transitions"] if [str(row[0]), str(row[1])] == key]
-    # Reading adds up rows that agree, so an outcome can stand for several. They all stay.
-    groups = [[row for row in mine if _is_row_of(mdp, outcome, row)] for outcome in outcomes]
-    for rows, raw in zip(groups, probabilities or (), strict=False):
-        total = sum(parse_number(row[_PROBABILITY]) for row in rows)
-        for row in rows:
-            _set(row, _PROBABILITY, parse_number(raw) * parse_number(row[_PROBABILITY]) / total)
-    for rows, raw in zip(groups, rewards or (), strict=False):
-        for row in rows:
-            _set(row, _REWARD, parse_number(raw))
+    data = _copy_of_data(scenario)
+    groups = _rows_by_outcome(scenario.mdp, pair, data["graph"]["transitions"])
+    for numbers in (probabilities, rewards):
+        if numbers is not None and len(numbers) != len(groups):
+            message = _("expected {outcomes} numbers, one for each outcome")
+            raise InputError(message.format(outcomes=len(groups)))
+    if probabilities is not None:
+        for rows, probability in zip(groups, probabilities, strict=True):
+            _share_out(parse_number(probability), rows)
+    if rewards is not None:
+        for rows, reward in zip(groups, rewards, strict=True):
+            for row in rows:
+                _set_number(row, _REWARD, parse_number(reward))
     return replace(_rebuilt(scenario, data), grid=scenario.grid)
 
 
-def _is_row_of(mdp: MDP, outcome: int, row: list[Any]) -> bool:
-    after = int(mdp.next_state[outcome])
-    return (
-        str(row[_NEXT_STATE]) == mdp.states[after]
-        and float(parse_number(row[_REWARD])) == mdp.reward[outcome]
-        and (mdp.terminal[after] or ("end" in row[_REWARD + 1 :]) == mdp.ends[outcome])
-    )
+def _rows_by_outcome(mdp: MDP, pair: int, transitions: list[_Row]) -> list[list[_Row]]:
+    """The rows behind each outcome. Reading adds up rows that agree, so there can be several."""
+    state = mdp.states[int(mdp.pair_state[pair])]
+    action = mdp.action_name(pair)
+    rows = [row for row in transitions if str(row[_STATE]) == state and str(row[_ACTION]) == action]
+    groups = []
+    for outcome in mdp.outcomes(pair):
+        groups.append([row for row in rows if _is_row_of(mdp, outcome, row)])
+    return groups
 
 
-def _set(row: list[Any], column: int, number: Fraction) -> None:
+def _is_row_of(mdp: MDP, outcome: int, row: _Row) -> bool:
+    next_state = int(mdp.next_state[outcome])
+    if str(row[_NEXT_STATE]) != mdp.states[next_state]:
+        return False
+    if float(parse_number(row[_REWARD])) != mdp.reward[outcome]:
+        return False
+    is_marked_end = "end" in row[_END:]
+    return bool(mdp.terminal[next_state] or is_marked_end == mdp.ends[outcome])
+
+
+def _share_out(probability: Fraction, rows: list[_Row]) -> None:
+    """Give these rows this probability between them, in the proportions that they have."""
+    shares = [parse_number(row[_PROBABILITY]) for row in rows]
+    total = sum(shares)
+    for row, share in zip(rows, shares, strict=True):
+        _set_number(row, _PROBABILITY, probability * share / total)
+
+
+def _set_number(row: _Row, place: int, number: Fraction) -> None:
     """A number that stays the same keeps its spelling."""
-    if number != parse_number(row[column]):
-        row[column] = written(number)
+    if number != parse_number(row[place]):
+        row[place] = written(number)

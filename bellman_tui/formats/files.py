@@ -10,10 +10,14 @@ from typing import BinaryIO, NamedTuple
 
 import chardet
 
+from bellman_tui.locale import _
 from bellman_tui.model.errors import InputError, within
 
-LARGEST_FILE = 256 * 2**20
-_SURE = 0.5  # of chardet's confidence
+_MEGABYTE = 2**20
+LARGEST_FILE = 256 * _MEGABYTE
+_LEAST_CONFIDENCE = 0.5  # below this, chardet's answer is only a guess
+_WRITE_PERMISSIONS = 0o222
+_LONGEST_DRAFT_NAME = 100  # characters of the file's name, which leaves space for the rest
 
 
 class Decoded(NamedTuple):
@@ -25,12 +29,14 @@ class Decoded(NamedTuple):
 
     @property
     def doubts(self) -> tuple[str, ...]:
+        """A note for the user if the encoding was guessed."""
         if not self.guessed:
             return ()
-        return (
-            f"The file's encoding is only a guess: {self.encoding}. If names look wrong, give "
-            "the right one with --encoding (for Chinese, try gbk).",
+        note = _(
+            "The file's encoding is only a guess: {encoding}. If names look wrong, give "
+            "the right one with --encoding (for Chinese, try gbk)."
         )
+        return (note.format(encoding=self.encoding),)
 
 
 def as_path(name: str | Path) -> Path:
@@ -39,28 +45,42 @@ def as_path(name: str | Path) -> Path:
 
 
 def decode(stream: BinaryIO, encoding: str | None = None) -> Decoded:
-    """Without an `encoding`, chardet chooses one."""
-    data, guessed = stream.read(LARGEST_FILE + 1), False
+    """Read a stream as text. Without an `encoding`, chardet chooses one."""
+    data = stream.read(LARGEST_FILE + 1)
     _check_size(len(data))
+    guessed = False
     if not encoding:
-        era, everything = chardet.EncodingEra.MODERN_WEB, len(data) + 1
-        found = chardet.detect(data, encoding_era=era, max_bytes=everything, prefer_superset=True)
-        encoding = found["encoding"] or "utf-8"
-        guessed = found["confidence"] < _SURE and not data.isascii()
+        encoding, guessed = _detect_encoding(data)
     try:
-        return Decoded(data.decode(encoding).removeprefix("\ufeff"), encoding, guessed)
+        text = data.decode(encoding)
     except LookupError:
-        raise InputError(f"unknown encoding '{encoding}'; try utf-8, gbk or cp1252") from None
+        message = _("unknown encoding '{encoding}'; try utf-8, gbk or cp1252")
+        raise InputError(message.format(encoding=encoding)) from None
     except ValueError:
-        raise InputError(
-            f"this is not text in the encoding {encoding}; save it as CSV or TOML in UTF-8, "
+        message = _(
+            "this is not text in the encoding {encoding}; save it as CSV or TOML in UTF-8, "
             "or give its encoding with --encoding"
-        ) from None
+        )
+        raise InputError(message.format(encoding=encoding)) from None
+    return Decoded(text.removeprefix("\ufeff"), encoding, guessed)
+
+
+def _detect_encoding(data: bytes) -> tuple[str, bool]:
+    """The likeliest encoding, and whether it is only a guess."""
+    detected = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )
+    guessed = detected["confidence"] < _LEAST_CONFIDENCE and not data.isascii()
+    return detected["encoding"] or "utf-8", guessed
 
 
 def _check_size(size: int) -> None:
     if size > LARGEST_FILE:
-        raise InputError(f"the file is larger than the limit of {LARGEST_FILE // 2**20} MB")
+        message = _("the file is larger than the limit of {limit} MB")
+        raise InputError(message.format(limit=LARGEST_FILE // _MEGABYTE))
 
 
 def read_file(path: Path, encoding: str | None = None) -> Decoded:
@@ -84,9 +104,9 @@ def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
     """Replace the file all at once, so that a failure leaves the old one whole."""
     path = path.resolve()
     old = path.stat() if path.exists() else None
-    if old and not (old.st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise PermissionError(errno.EACCES, "this file is read-only; save under another name")
-    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.tmp")
+    if old and not (old.st_mode & _WRITE_PERMISSIONS and os.access(path, os.W_OK)):
+        raise PermissionError(errno.EACCES, _("this file is read-only; save under another name"))
+    draft = path.with_name(f".{path.name[:_LONGEST_DRAFT_NAME]}.{os.getpid()}.tmp")
     try:
         _write_through(draft, "xb", text.encode(encoding))
         if old:
@@ -110,6 +130,7 @@ def _rewrite(path: Path, draft: Path) -> None:
 
 
 def _write_through(path: Path, mode: str, data: bytes) -> None:
+    """Write, and wait until the disk has it."""
     with path.open(mode) as file:
         file.write(data)
         file.truncate()
@@ -118,6 +139,7 @@ def _write_through(path: Path, mode: str, data: bytes) -> None:
 
 
 def write_new(path: Path, text: str, encoding: str = "utf-8") -> None:
+    """Write a file that must not exist yet."""
     if path.exists():
-        raise InputError("this file exists already; choose another name")
+        raise InputError(_("this file exists already; choose another name"))
     write_text(path, text, encoding)

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from bellman_tui.locale import N_, _
 from bellman_tui.model.errors import Faults, InputError, unknown
 from bellman_tui.model.numerals import parse_number
 
@@ -22,11 +23,15 @@ class Amount(Fraction):
 
 
 class Slip(Struct):
+    """The chances that a move on a map goes astray."""
+
     sideways: Amount = Amount(0)
     random: Amount = Amount(0)
 
 
 class Cell(Struct):
+    """What one symbol on a map stands for."""
+
     reward: Amount | None = None
     terminal: bool = False
     jump: str | None = None
@@ -34,6 +39,8 @@ class Cell(Struct):
 
 
 class GridSpec(Struct):
+    """The [grid] section."""
+
     map: str
     step_reward: Amount = Amount(0)
     bump_reward: Amount | None = None
@@ -45,6 +52,8 @@ class GridSpec(Struct):
 
 
 class Transition(Struct, array_like=True, forbid_unknown_fields=True):
+    """One row of a graph's transitions."""
+
     state: Name
     action: Name
     next_state: Name
@@ -54,6 +63,8 @@ class Transition(Struct, array_like=True, forbid_unknown_fields=True):
 
 
 class GraphSpec(Struct):
+    """The [graph] section."""
+
     transitions: list[Any]
     states: list[Name] | None = None
     terminal: list[Name] = []
@@ -62,11 +73,15 @@ class GraphSpec(Struct):
 
 
 class LinearSpec(Struct):
+    """The [linear] section."""
+
     weights: list[Amount]
     features: dict[str, list[Amount]]
 
 
 class Document(Struct):
+    """A whole scenario file. Its sections are checked one by one, by their own shapes."""
+
     format: Literal[1] = 1
     title: str | None = None
     description: str = ""
@@ -88,71 +103,96 @@ _STRING_OR_COMMENT = re.compile(
 )
 _MOST_KEY_PARTS = 32
 _LONG_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{_MOST_KEY_PARTS}}}")
+LINE_END = re.compile(r"\r\n?|\n")
+_LONGEST_SHOWN = 80  # characters of a faulty line
+
+# What a line that is not TOML may look like, and the advice for it. The first that fits is given.
+_ADVICE = {
+    "[“”‘’]": N_('(use straight quotes: ")'),
+    "\xa0": N_("(\\xa0 is a no-break space, as web pages have; type a plain one)"),
+    r"[=,]\s*(-?\d+[/%]|−)": N_(
+        '(put a fraction, a percentage or a typeset minus in quotes: "1/3")'
+    ),
+    r"=\s*-?(\d+,|\.)\d": N_("(write a decimal as 0.5)"),
+}
+
+# msgspec gives its reasons only as English text, in JSON's terms. These are a file's terms.
+_FILE_TERMS = {  # not a message
+    "`$": "`",
+    "`object`": "a table",
+    "`array`": "a list",
+    "`str`": "text",
+    " | null": "",
+    "Invalid enum value": "cannot be",
+}
+_AT_NUMBER_OF_ROW = re.compile(r" - at `\[[34]\]`$")  # needless, as the number itself is quoted
 
 
 def parse_toml(text: str) -> dict[str, Any]:
     # The parser's time and memory grow with the square of a key's parts.
     if _LONG_KEY.search(_STRING_OR_COMMENT.sub("_", text)):
-        raise InputError(f"a key has more than the limit of {_MOST_KEY_PARTS} dotted parts")
+        message = _("a key has more than the limit of {limit} dotted parts")
+        raise InputError(message.format(limit=_MOST_KEY_PARTS))
+    lines = LINE_END.split(text)
     try:
-        return tomllib.loads("\n".join(re.split(r"\r\n?|\n", text)))
+        return tomllib.loads("\n".join(lines))
     except (ValueError, RecursionError) as error:
-        hint = ""
-        if at := re.search(r"line (\d+)", str(error)):
-            line = re.split(r"\r\n?|\n", text)[int(at[1]) - 1].strip()
-            hint = f" in: {line[:80]}"
-            if re.search("[“”‘’]", line):
-                hint += ' (use straight quotes: ")'
-            elif "\xa0" in line:
-                hint += " (\\xa0 is a no-break space, as web pages have; type a plain one)"
-            elif re.search(r"[=,]\s*(-?\d+[/%]|−)", line):
-                hint += ' (put a fraction, a percentage or a typeset minus in quotes: "1/3")'
-            elif re.search(r"=\s*-?(\d+,|\.)\d", line):
-                hint += " (write a decimal as 0.5)"
-        raise InputError(f"not valid TOML: {error}{hint}") from None
+        raise InputError(_syntax_message(str(error), lines)) from None
 
 
-def _amount(_: type, raw: object) -> Amount:
+def _syntax_message(reason: str, lines: list[str]) -> str:
+    """The parser's reason, with the line that it means and any advice on it."""
+    line_number = re.search(r"line (\d+)", reason)  # tomllib has no field for it before 3.14
+    if not line_number:
+        return _("not valid TOML: {reason}").format(reason=reason)
+    line = lines[int(line_number[1]) - 1].strip()
+    message = _("not valid TOML: {reason} in: {line}")
+    message = message.format(reason=reason, line=line[:_LONGEST_SHOWN])
+    for pattern, advice in _ADVICE.items():
+        if re.search(pattern, line):
+            return f"{message} {_(advice)}"
+    return message
+
+
+def _amount(_shape: type, raw: object) -> Amount:
     return Amount(parse_number(raw))
 
 
-def convert(raw: object, kind: Any) -> Any:
+def convert(raw: object, shape: Any) -> Any:
+    """The data in this shape. Only the first fault is reported."""
     try:
-        return msgspec.convert(raw, kind, dec_hook=_amount)
+        return msgspec.convert(raw, shape, dec_hook=_amount)
     except msgspec.ValidationError as error:
-        words = {
-            "`$": "`",
-            "`object`": "a table",
-            "`array`": "a list",
-            "`str`": "text",
-            " | null": "",
-            "Invalid enum value": "cannot be",
-        }
-        message = str(error)
-        for theirs, ours in words.items():
-            message = message.replace(theirs, ours)
-        raise InputError(re.sub(r" - at `\[[34]\]`$", "", message)) from None
+        reason = str(error)
+        for json_term, file_term in _FILE_TERMS.items():
+            reason = reason.replace(json_term, file_term)
+        raise InputError(_AT_NUMBER_OF_ROW.sub("", reason)) from None
 
 
 _fields = cache(msgspec.structs.fields)
 
 
-def read(raw: object, kind: type[S], place: str, faults: Faults) -> S:
+def read(raw: object, shape: type[S], place: str, faults: Faults) -> S:
     """Convert a table key by key, so that every fault is found. A faulty key takes its default."""
-    prefix, known = f"{place}." if place else "", {field.name: field for field in _fields(kind)}
+    prefix = f"{place}." if place else ""
+    fields = {field.name: field for field in _fields(shape)}
     if not isinstance(raw, Mapping):
-        faults.append(f"{place}: expected a table such as {{ {next(iter(known))} = … }}")
+        first_key = next(iter(fields))
+        faults.add(_("expected a table such as {{ {key} = … }}").format(key=first_key), place)
         raw = {}
     values = {}
     for key, value in raw.items():
-        if key not in known:
-            with faults.at(place):
-                raise unknown("key", key, known)
-        else:
+        if key in fields:
             with faults.at(prefix + key):
-                values[key] = convert(value, known[key].type)
-    needed = [name for name, field in known.items() if field.required and name not in values]
-    if needed:
-        faults += [f"{prefix}{name} is missing" for name in needed if name not in raw]
+                values[key] = convert(value, fields[key].type)
+        else:
+            with faults.at(place):
+                raise unknown("key", key, fields)
+
+    lacking = [name for name, field in fields.items() if field.required and name not in values]
+    for name in lacking:
+        if name not in raw:
+            faults.add(_("{key} is missing").format(key=prefix + name))
+    if lacking:  # these have no default to go on with
         faults.check()
-    return kind(**values)
+    return shape(**values)

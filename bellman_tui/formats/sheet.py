@@ -1,4 +1,4 @@
-"""Tables as spreadsheets save them: finding the header, the columns and the numbers."""
+"""Tables as spreadsheets save them: finding the header, the columns and the rows."""
 
 import csv
 import io
@@ -7,246 +7,261 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import lru_cache
+from functools import reduce
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from bellman_tui.formats.column import Column, coder
-from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
-from bellman_tui.model.mdp import EXACT_OUTCOMES
+from bellman_tui.formats.headings import column_for
+from bellman_tui.locale import _
+from bellman_tui.model.errors import Fault, FileRow, InputError
 from bellman_tui.model.names import has_controls
 from bellman_tui.model.numbers import Array
-from bellman_tui.model.numerals import parse_number, plain
 
 if TYPE_CHECKING:
     from _csv import Reader
 
-HEADINGS = {
-    "state": "s from fromstate source src currentstate statefrom st",
-    "action": "a act actions move at",
-    "next_state": "nextstate s' sprime state' snext next to tostate stateto target dest "
-    "destination s2 ns newstate successor st+1",
-    "probability": "p pr prob proba probabilities transitionprobability "
-    "transitionprob chance pi π t",
-    "reward": "r rewards rew payoff rt+1",
-    "done": "terminated terminal ends end isterminal isdone endofepisode endsepisode episodeend",
-    "value": "v values v* utility u",
-    "episode": "ep trial",
-}
-_COLUMN = {word: name for name, words in HEADINGS.items() for word in [name, *words.split()]}
-_TRUTH = dict.fromkeys(["1", "1.0", "true", "yes", "y", "t", "x", "end"], True)
-_TRUTH |= dict.fromkeys(["0", "0.0", "false", "no", "n", "f", ""], False)
+_DELIMITERS = ",;\t| "
+# The header is looked for within this many characters, rows and columns.
+_SEARCHED_CHARACTERS = 65_536
+_SEARCHED_ROWS = 200
+_SEARCHED_COLUMNS = 500
+_CHUNK_ROWS = 400
+
+_TRUE = {"1", "1.0", "true", "yes", "y", "t", "x", "end"}
+_FALSE = {"0", "0.0", "false", "no", "n", "f", ""}
 _FORMULA = re.compile(r"'*[=+\-@]")
-_GROUPED = r"[-+]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{point}\d+)?%?"
-_ENGLISH = re.compile(_GROUPED.format(group=",", point="."))
-_CONTINENTAL = re.compile(_GROUPED.format(group=".", point=","))
+_NEGATIVE_WHOLE_NUMBER = re.compile(r"-\d+")
+_INVISIBLE = "\u200b\ufeff"
 
 
 def as_text(name: str) -> str:
     """Keep a spreadsheet from running a name as a formula. Reading takes the mark off again."""
-    return f"'{name}" if _FORMULA.match(name) and not re.fullmatch(r"-\d+", name) else name
+    if _FORMULA.match(name) and not _NEGATIVE_WHOLE_NUMBER.fullmatch(name):
+        return f"'{name}"
+    return name
 
 
-def _name(cell: str) -> str:
-    name = unicodedata.normalize("NFC", cell.strip().strip("\u200b\ufeff"))
-    return name[1:] if name.startswith("'") and _FORMULA.match(name) else name
+def _name_in(cell: str) -> str:
+    name = unicodedata.normalize("NFC", cell.strip().strip(_INVISIBLE))
+    return name.removeprefix("'") if _FORMULA.match(name) else name
 
 
-@lru_cache(maxsize=256)
-def column_for(cell: str) -> str | None:
-    text = re.sub(r"[(\[].*[)\]]", "", re.sub("[′’`´]", "'", cell))
-    return _COLUMN.get(re.sub(r"[\s_\-.:#{}\ufeff]", "", plain(text).casefold()))
+def _line_place(line: int) -> FileRow:
+    return FileRow(_("line {line}").format(line=line))
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """The columns that were asked for, by their proper names, as the file's own text."""
+
     columns: dict[str, Column]
-    headings: dict[str, str]
-    lines: Sequence[int]
+    headings: dict[str, str]  # as the file spells them
+    lines: Sequence[int]  # the line of the file that each row is on
     ignored: list[str]  # the other columns' headings
 
-    def place(self, row: int) -> str:
-        return f"line {self.lines[row]}"
+    def place(self, row: int) -> FileRow:
+        return _line_place(self.lines[row])
 
-    def refuse_strangers(self, *optional: str) -> None:
-        """An unknown heading may be meant as an optional column that is missing."""
-        if self.ignored and (missing := [name for name in optional if name not in self.columns]):
-            raise InputError(
-                f"is the column '{self.ignored[0]}' the {missing[0]}? Rename or remove it"
-            )
+    def fault(self, message: str, cells: Column, text: str) -> Fault:
+        """A fault on the first line that has this text in these cells."""
+        return Fault(message, self.place(cells.first_row(text)))
 
-    def _place_of(self, column: Column, cell: str) -> str:
-        return self.place(column.first_row(cell))
+    def check_not_misnamed(self, optional: str) -> None:
+        """Refuse an unknown heading if it may be meant as this optional column."""
+        if self.ignored and optional not in self.columns:
+            message = _("is the column '{heading}' the {column}? Rename or remove it")
+            raise InputError(message.format(heading=self.ignored[0], column=optional))
 
     def names(self, column: str) -> Column:
-        names = self.columns[column].changed(_name)
+        """A column of states or actions."""
+        names = self.columns[column].changed(_name_in)
         if has_controls("".join(names.distinct)):
             name = next(filter(has_controls, names.distinct))
-            raise InputError(
-                f"{self._place_of(names, name)}: '{name[:40]}' holds a control character"
-            )
+            message = _("'{text}' holds a control character").format(text=name[:40])
+            raise InputError(self.fault(message, names, name))
         if "" in names.distinct:
-            raise InputError(f"{self._place_of(names, '')}: the {column} is empty")
+            raise InputError(self.fault(empty_cell(column), names, ""))
         return names
 
     def flags(self, column: str) -> Array:
+        """A column of yes and no."""
         cells = self.columns[column].changed(lambda cell: cell.strip().casefold())
-        if wrong := next((cell for cell in cells.distinct if cell not in _TRUTH), None):
-            raise InputError(f"{self._place_of(cells, wrong)}: {column} is '{wrong}', not 1 or 0")
-        return cells.spread([_TRUTH[cell] for cell in cells.distinct], bool)
-
-    def spellings(self, *columns: str) -> list[dict[str, str]]:
-        """For each column, its distinct cells with a decimal point and nothing but the number."""
-        bare = [{cell: _bare(cell) for cell in self.columns[c].distinct} for c in columns]
-        texts = [text for column in bare for text in column.values()]
-        comma = any("," in text and not _ENGLISH.fullmatch(text) for text in texts)
-        point = any("." in text and not _CONTINENTAL.fullmatch(text) for text in texts)
-        for column, cells in zip(columns, bare, strict=True):
-            share = "%" if "%" in self.headings[column] else ""
-            for cell, text in cells.items():
-                if column != "probability":
-                    text = self._ungroup(
-                        column, cell, text, comma and not point, point and not comma
-                    )
-                cells[cell] = text.replace(",", ".").removesuffix(share) + share
-        return bare
-
-    def _ungroup(self, column: str, cell: str, text: str, comma: bool, point: bool) -> str:
-        """`comma` and `point` say which one the file's other numbers use for decimals."""
-        several = text.count(",") + text.count(".") > 1
-        if _ENGLISH.fullmatch(text) and (several or point):
-            return text.replace(",", "")
-        if _CONTINENTAL.fullmatch(text) and several:
-            return text.replace(".", "")
-        if (_ENGLISH.fullmatch(text) and not comma) or (_CONTINENTAL.fullmatch(text) and comma):
-            raise InputError(
-                f"{self._place_of(self.columns[column], cell)}: the {column} '{cell.strip()}' "
-                "could be thousands or decimals; write it without a thousands separator"
-            )
-        return text
-
-    def numbers(self, *names: str) -> list[Array]:
-        """Fractions if the table is small, else floats."""
-        large, columns = len(self.lines) > EXACT_OUTCOMES, [self.columns[name] for name in names]
-        if large and not any("%" in self.headings[name] for name in names):
-            with suppress(ValueError):
-                return [column.spread(column.distinct, float) for column in columns]
-        faults, result = Faults(), []
-        for name, column, spelling in zip(names, columns, self.spellings(*names), strict=True):
-            values: list[float | Fraction] = []
-            for cell, text in spelling.items():
-                try:
-                    simple = large and text.replace(".", "", 1).lstrip("-").isdecimal()
-                    values.append(float(text) if simple else parse_number(text))
-                except ValueError as error:
-                    why = f"the {name} {error}" if text else f"the {name} is empty"
-                    faults.append(f"{self._place_of(column, cell)}: {why}")
-                    if len(faults) > MOST_FAULTS:
-                        break
-            if not faults:
-                result.append(column.spread(values, float if large else object))
-        faults.check()
-        return result
+        for text in cells.distinct:
+            if text not in _TRUE and text not in _FALSE:
+                message = _("{column} is '{text}', not 1 or 0").format(column=column, text=text)
+                raise InputError(self.fault(message, cells, text))
+        return cells.spread([text in _TRUE for text in cells.distinct], bool)
 
 
-def _bare(cell: str) -> str:
-    if re.fullmatch("[-0-9.,]*", cell):  # most are
-        return cell
-    text = re.sub(r"^'|[$€£¥]|(?<=\d)[ '’](?=\d{3}(?![\d/]))", "", plain(cell)).strip()
-    return re.sub(r"^\((.*)\)$", r"-\1", text)  # accountants' negatives
+def empty_cell(column: str) -> str:
+    """The message for a cell that should not be empty. `column` is a CSV heading."""
+    return _("the {column} is empty").format(column=column)
+
+
+class _Header(NamedTuple):
+    """The first row that names the columns."""
+
+    delimiter: str
+    row: int
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        """How many cells it has, not counting empty ones at its end."""
+        return 1 + max(place for place, cell in enumerate(self.cells) if cell.strip())
+
+
+class _Chunk(NamedTuple):
+    """Some rows, as the lines that they are on and the cells of each column."""
+
+    lines: Sequence[int]
+    columns: list[tuple[str, ...]]
+
+
+def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
+    header = _find_header(text, needed)
+    places = _find_columns(header.cells, [*needed, *optional])
+    coders = {name: coder() for name in places}
+    codes: dict[str, list[int]] = {name: [] for name in places}
+    lines: list[int] = []
+    for chunk in _chunks(text, header, fewest_cells=len(needed)):
+        lines += chunk.lines
+        for name, place in places.items():
+            codes[name] += map(coders[name].__getitem__, chunk.columns[place])
+    if not lines:
+        raise InputError(_("there are no rows under the header"))
+
+    columns = {name: Column(list(coders[name]), np.array(codes[name], np.int32)) for name in places}
+    headings = {name: header.cells[place] for name, place in places.items()}
+    others = [cell for place, cell in enumerate(header.cells) if place not in places.values()]
+    ignored = [cell.strip() for cell in others if cell.strip()]
+    return Sheet(columns, headings, lines, ignored)
+
+
+def has_header(text: str, needed: Sequence[str]) -> bool:
+    try:
+        _find_header(text, needed)
+    except InputError:
+        return False
+    return True
 
 
 def _reader(text: str, delimiter: str) -> "Reader":
     return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
 
 
-def _find_header(text: str, needed: Sequence[str]) -> tuple[str, int, list[str]]:
-    """The delimiter, and the number and cells of the first row that names the columns."""
-    nearest: list[str | None] = []
-    for delimiter in ",;\t| ":
+def _find_header(text: str, needed: Sequence[str]) -> _Header:
+    fewest_missing = list(needed)
+    for delimiter in _DELIMITERS:
+        rows = islice(_reader(text[:_SEARCHED_CHARACTERS], delimiter), _SEARCHED_ROWS)
         with suppress(csv.Error):
-            for number, row in enumerate(islice(_reader(text[:65536], delimiter), 200)):
-                found = [column_for(cell) for cell in row[:500]]
-                if {*needed} <= {*found}:
-                    return delimiter, number, row
-                nearest = max(nearest, found, key=lambda cells: len({*cells} & {*needed}))
-    missing = [name for name in needed if name not in nearest]
-    lacks = (
-        f"the header has no {' or '.join(missing)} column" if missing != [*needed] else "no header"
-    )
-    raise InputError(f"{lacks}; the first row should name the columns {', '.join(needed)}")
+            for number, row in enumerate(rows):
+                named = {column_for(cell) for cell in row[:_SEARCHED_COLUMNS]}
+                missing = [name for name in needed if name not in named]
+                if not missing:
+                    return _Header(delimiter, number, row)
+                if len(missing) < len(fewest_missing):
+                    fewest_missing = missing
+    raise InputError(_no_header_message(needed, fewest_missing))
 
 
-def has_header(text: str, needed: Sequence[str]) -> bool:
-    with suppress(InputError):
-        return bool(_find_header(text, needed))
-    return False
+def _no_header_message(needed: Sequence[str], missing: list[str]) -> str:
+    if len(missing) == len(needed):
+        message = _("no header; the first row should name the columns {needed}")
+    else:
+        message = _(
+            "the header has no {missing} column; the first row should name the columns {needed}"
+        )
+    return message.format(missing=reduce(_either, missing), needed=", ".join(needed))
 
 
-def _chunks(
-    reader: "Reader", skip: int, header: list[str], least: int
-) -> Iterator[tuple[Sequence[int], list[tuple[str, ...]]]]:
-    """The rows under the header, a few hundred at a time: their line numbers, and their columns."""
-    key = max(i for i, cell in enumerate(header) if cell.strip())
+def _either(first: str, second: str) -> str:
+    return _("{first} or {second}").format(first=first, second=second)
+
+
+def _both(first: str, second: str) -> str:
+    return _("{first} and {second}").format(first=first, second=second)
+
+
+def _find_columns(headings: list[str], names: Sequence[str]) -> dict[str, int]:
+    """Where each of these columns stands, if it is there. Its proper name beats a synonym."""
+    places = {}
+    for name in names:
+        matches = [place for place, heading in enumerate(headings) if column_for(heading) == name]
+        proper = [place for place in matches if _as_identifier(headings[place]) == name]
+        if proper:
+            matches = proper
+        if len(matches) > 1:
+            rivals = reduce(_both, [f"'{headings[place]}'" for place in matches])
+            message = _("the columns {headings} could both be the {column}; rename one")
+            raise InputError(message.format(headings=rivals, column=name))
+        if matches:
+            places[name] = matches[0]
+    return places
+
+
+def _as_identifier(heading: str) -> str:
+    return heading.strip().casefold().replace(" ", "_")
+
+
+def _chunks(text: str, header: _Header, fewest_cells: int) -> Iterator[_Chunk]:
+    """The rows under the header, a few hundred at a time, as most need no look one by one."""
+    reader = _reader(text, header.delimiter)
     try:
-        list(islice(reader, skip + 1))
-        while (line := reader.line_num) and (rows := list(islice(reader, 400))):
-            if {*map(len, rows)} == {key + 1} and reader.line_num - line == len(rows):
-                cells = list(zip(*rows, strict=True))
-                if "" not in cells[key] and header[key] not in cells[key]:
-                    yield range(line + 1, reader.line_num + 1), cells
-                    continue
-            if kept := dict(_tidied(rows, line, header, key + 1, least)):
-                yield list(kept), list(zip(*kept.values(), strict=True))
+        for _skipped in range(header.row + 1):
+            next(reader, None)
+        last_line = reader.line_num
+        while rows := list(islice(reader, _CHUNK_ROWS)):
+            lines = range(last_line + 1, reader.line_num + 1)
+            chunk = _regular_chunk(rows, lines, header)
+            if chunk is None:
+                chunk = _tidied_chunk(rows, last_line, header, fewest_cells)
+            if chunk.lines:
+                yield chunk
+            last_line = reader.line_num
     except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}; is a quote left open?") from None
+        message = _("{reason}; is a quote left open?").format(reason=error)
+        raise InputError(Fault(message, _line_place(reader.line_num))) from None
 
 
-def _tidied(
-    rows: list[list[str]], line: int, header: list[str], width: int, least: int
-) -> Iterator[tuple[int, list[str]]]:
-    """Without blank rows, comments and repeats of the header, and all of one width."""
+def _regular_chunk(rows: list[list[str]], lines: range, header: _Header) -> _Chunk | None:
+    """The rows as they are, if each is one full line of data."""
+    width = header.width
+    if len(lines) != len(rows) or set(map(len, rows)) != {width}:
+        return None
+    columns = list(zip(*rows, strict=True))
+    last_column = columns[-1]
+    if "" in last_column or header.cells[width - 1] in last_column:
+        return None
+    return _Chunk(lines, columns)
+
+
+def _tidied_chunk(rows: list[list[str]], line: int, header: _Header, fewest_cells: int) -> _Chunk:
+    """The rows after `line`, all of one width, without blanks, comments and repeated headers."""
+    width = header.width
+    lines = []
+    kept = []
     for row in rows:
         line += 1 + "".join(row).count("\n")
         filled = list(filter(str.strip, row))
-        if not filled or row == header or (filled[0].startswith("#") and len(filled) < least):
+        if not filled or row == header.cells:
+            continue
+        is_comment = filled[0].startswith("#") and len(filled) < fewest_cells
+        if is_comment:
             continue
         if "".join(row[width:]).strip():
-            raise InputError(
-                f"line {line} has more cells than the header's {width}; a comma in a number or "
+            message = _(
+                "line {line} has more cells than the header's {width}; a comma in a number or "
                 "a name needs quotes, or semicolons between the cells"
             )
-        yield line, (row + [""] * width)[:width]
-
-
-def read_sheet(text: str, needed: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
-    delimiter, skip, header = _find_header(text, needed)
-    where = {}
-    for name in [*needed, *optional]:
-        fits = [i for i, cell in enumerate(header) if column_for(cell) == name]
-        fits = [i for i in fits if header[i].strip().casefold().replace(" ", "_") == name] or fits
-        if len(fits) > 1:
-            twins = " and ".join(f"'{header[i]}'" for i in fits)
-            raise InputError(f"the columns {twins} could both be the {name}; rename one")
-        if fits:
-            where[name] = fits[0]
-    coders = {name: coder() for name in where}
-    codes: dict[str, list[int]] = {name: [] for name in where}
-    lines: list[int] = []
-    for numbers, cells in _chunks(_reader(text, delimiter), skip, header, len(needed)):
-        lines += numbers
-        for name, i in where.items():
-            codes[name] += map(coders[name].__getitem__, cells[i])
-    if not lines:
-        raise InputError("there are no rows under the header")
-    columns = {name: Column(list(coders[name]), np.array(codes[name], np.int32)) for name in where}
-    ignored = [
-        cell.strip() for i, cell in enumerate(header) if cell.strip() and i not in where.values()
-    ]
-    return Sheet(columns, {name: header[i] for name, i in where.items()}, lines, ignored)
+            raise InputError(message.format(line=line, width=width))
+        padded = row + [""] * width
+        lines.append(line)
+        kept.append(padded[:width])
+    return _Chunk(lines, list(zip(*kept, strict=True)))
 
 
 def write_sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -7,15 +7,24 @@ from functools import lru_cache
 
 import numpy as np
 
-from bellman_tui.model.errors import MOST_FAULTS, Faults, InputError
+from bellman_tui.locale import _, ngettext
+from bellman_tui.model.errors import MOST_FAULTS, FaultKind, Faults, FileRow, InputError
 from bellman_tui.model.mdp import MDP
-from bellman_tui.model.names import Names, check_names
+from bellman_tui.model.names import ACTIONS, Names, check_names, pair_place
 from bellman_tui.model.numbers import Array, floats
 from bellman_tui.model.numerals import LARGEST, rational
 from bellman_tui.model.segments import offsets, owners
 
-MOST_STATES, MOST_OUTCOMES = 2_000_000, 50_000_000
-Place = Callable[[int], str]
+MOST_STATES = 2_000_000
+MOST_OUTCOMES = 50_000_000
+SUM_TOLERANCE = 1e-6  # probabilities whose sum is this near to 1 are scaled without a word
+_LARGEST_PROBABILITY = 1 + 1e-9
+_FLOAT_ERROR = 1e-15  # a sum this near to 1 is left alone
+_MOST_ROUNDING = Fraction(1, 200)  # the most that rounding is believed to have moved a sum
+_MOST_DECIMALS = 17  # of a float
+
+RowPlace = Callable[[int], FileRow]  # where a row of the table stands in its file
+_Places = Callable[[int], list[str]]  # everything that says which row a message is about
 
 
 @dataclass(frozen=True)
@@ -33,35 +42,46 @@ class Rows:
         return Rows(*(column[rows] for column in vars(self).values()))
 
 
-def check_size(states: int, outcomes: int = 0) -> None:
-    for count, limit, what in (
-        (states, MOST_STATES, "states"),
-        (outcomes, MOST_OUTCOMES, "outcomes"),
-    ):
-        if count > limit:
-            raise InputError(f"the model has more than the limit of {limit:,} {what}")
+def check_size(states: int = 0, outcomes: int = 0) -> None:
+    if states > MOST_STATES:
+        message = _("the model has more than the limit of {limit:,} states")
+        raise InputError(message.format(limit=MOST_STATES))
+    if outcomes > MOST_OUTCOMES:
+        message = _("the model has more than the limit of {limit:,} outcomes")
+        raise InputError(message.format(limit=MOST_OUTCOMES))
 
 
 def build(
-    states: Names, actions: Sequence[str], rows: Rows, place: Place | None = None
+    states: Names, actions: Sequence[str], rows: Rows, place: RowPlace | None = None
 ) -> tuple[MDP, tuple[str, ...]]:
     """Return the model and notes on what was mended. `place` names a row in messages."""
     check_size(len(states), len(rows.state))
-    check_names("action", actions)
+    check_names(actions, ACTIONS)
     if not len(rows.state):
-        raise InputError("the model has no transitions")
-    origin, first = _group(rows, len(actions))
-    rows = rows.take(origin)
+        raise InputError(_("the model has no transitions"))
+    original_row, first_outcome = _group(rows, len(actions))
+    rows = rows.take(original_row)
 
-    def where(row: int) -> str:
-        pair = f"state '{states[rows.state[row]]}', action '{actions[rows.action[row]]}'"
-        return f"{place(int(origin[row]))}: {pair}" if place else pair
+    def places(row: int) -> list[str]:
+        pair = pair_place(states[rows.state[row]], actions[rows.action[row]])
+        return [place(int(original_row[row])), pair] if place else [pair]
 
-    notes = _check_numbers(rows, first, where)
-    rows, first = _merge(rows, first, len(states))
-    counts = np.bincount(rows.state[first[:-1]], minlength=len(states))
-    outcomes = rows.next_state, rows.probability, rows.reward, rows.ends
-    return assemble(states, actions, counts, rows.action[first[:-1]], first, *outcomes), notes
+    notes = _check_numbers(rows, first_outcome, places)
+    _normalise(rows.probability, first_outcome)
+    rows, first_outcome = _merge(rows, first_outcome, len(states))
+    pair_rows = first_outcome[:-1]
+    mdp = assemble(
+        states,
+        actions,
+        pair_counts=np.bincount(rows.state[pair_rows], minlength=len(states)),
+        action=rows.action[pair_rows],
+        first_outcome=first_outcome,
+        next_state=rows.next_state,
+        probability=rows.probability,
+        reward=rows.reward,
+        ends=rows.ends,
+    )
+    return mdp, notes
 
 
 def assemble(
@@ -77,6 +97,8 @@ def assemble(
 ) -> MDP:
     """Make the model from sound, grouped arrays, and settle which states are terminal."""
     next_state = next_state.astype(np.int32, copy=False)
+    terminal = pair_counts == 0
+    is_exact = probability.dtype == object
     mdp = MDP(
         states,
         tuple(actions),
@@ -86,93 +108,158 @@ def assemble(
         next_state,
         floats(probability),
         floats(reward),
-        ends | (pair_counts == 0)[next_state],
-        (probability, reward) if probability.dtype == object else None,
+        ends | terminal[next_state],
+        (probability, reward) if is_exact else None,
     )
-    # A state whose every action loops to itself with reward 0 is terminal too.
+    return _without_idle_loops(mdp)
+
+
+def _without_idle_loops(mdp: MDP) -> MDP:
+    """Make a state terminal if its every action loops to itself with reward 0."""
     state = mdp.outcome_states()
-    acts = np.zeros(mdp.size, bool)
-    acts[state[(next_state != state) | (mdp.reward != 0)]] = True
-    if not acts.any():
-        raise InputError("every state is terminal, so there is nothing to solve")
-    if (acts | mdp.terminal).all():
+    moves_or_pays = (mdp.next_state != state) | (mdp.reward != 0)
+    active = np.zeros(mdp.size, bool)
+    active[state[moves_or_pays]] = True
+    if not active.any():
+        raise InputError(_("every state is terminal, so there is nothing to solve"))
+    if (active | mdp.terminal).all():
         return mdp
-    return mdp.restrict(np.flatnonzero(acts[mdp.pair_state]))
+    return mdp.restrict(np.flatnonzero(active[mdp.pair_state]))
 
 
 def _group(rows: Rows, action_count: int) -> tuple[Array, Array]:
     """Order rows by state, then by each action's first appearance; give the pairs' offsets."""
     key = rows.state.astype(np.int64) * action_count + rows.action
     order = np.arange(len(key))
-    if (key[1:] < key[:-1]).any():
-        _, first_row, pair = np.unique(key, return_index=True, return_inverse=True)
-        order = np.argsort(rows.state.astype(np.int64) * len(key) + first_row[pair], kind="stable")
+    is_sorted = (key[1:] >= key[:-1]).all()
+    if not is_sorted:
+        _keys, first_row, pair = np.unique(key, return_index=True, return_inverse=True)
+        rank = rows.state.astype(np.int64) * len(key) + first_row[pair]
+        order = np.argsort(rank, kind="stable")
         key = key[order]
-    return order, np.flatnonzero(np.r_[True, key[1:] != key[:-1], True])
+    starts_a_pair = key[1:] != key[:-1]
+    return order, np.flatnonzero(np.r_[True, starts_a_pair, True])
 
 
-def _check_numbers(rows: Rows, first: Array, where: Place) -> tuple[str, ...]:
+def _check_numbers(rows: Rows, first_outcome: Array, places: _Places) -> tuple[str, ...]:
     """Refuse bad numbers, and mend probabilities whose sum is off only by rounding."""
-    faults, p, reward = Faults(), floats(rows.probability), floats(rows.reward)
-    improper = ~((p >= 0) & (p <= 1 + 1e-9))
-    for row in np.flatnonzero(improper)[: MOST_FAULTS + 1].tolist():
-        faults.append(f"{where(row)}: the probability {p[row]:g} is not between 0 and 1")
-    for row in np.flatnonzero(~(np.abs(reward) <= LARGEST))[: MOST_FAULTS + 1].tolist():
-        faults.append(f"{where(row)}: the reward {reward[row]:g} is not a number within ±1e100")
-    total = np.add.reduceat(np.where(improper, np.nan, p), first[:-1])
+    faults = Faults()
+    probability = floats(rows.probability)
+    reward = floats(rows.reward)
+    in_range = (probability >= 0) & (probability <= _LARGEST_PROBABILITY)
+    for row in _first_failing(in_range):
+        message = _("the probability {number:g} is not between 0 and 1")
+        faults.add(message.format(number=probability[row]), *places(row))
+    for row in _first_failing(np.abs(reward) <= LARGEST):
+        message = _("the reward {number:g} is not a number within ±1e100")
+        faults.add(message.format(number=reward[row]), *places(row))
+
+    # NaN keeps a pair that has a fault already from getting another for its sum.
+    totals = np.add.reduceat(np.where(in_range, probability, np.nan), first_outcome[:-1])
     mended = []
-    for pair in np.flatnonzero(np.abs(total - 1) > 1e-6).tolist():
-        start, stop = first[pair : pair + 2].tolist()
-        if meant := unround(tuple(p[start:stop].tolist())):
+    for pair in np.flatnonzero(np.abs(totals - 1) > SUM_TOLERANCE).tolist():
+        start, stop = first_outcome[pair : pair + 2].tolist()
+        meant = unround(tuple(probability[start:stop].tolist()))
+        if meant:
             rows.probability[start:stop] = meant
-            mended.append(start)
-        elif len(faults) <= MOST_FAULTS:
-            faults.append(f"{where(start)}: the probabilities sum to {total[pair]:.9g}, not 1")
+            mended.append(pair)
+        elif not faults.is_full:
+            faults.add(wrong_sum(totals[pair]), *places(start), kind=FaultKind.WRONG_SUM)
     faults.check()
-    sums = np.add.reduceat(rows.probability, first[:-1])
-    if np.abs(sums - 1).max() > 1e-15:
-        rows.probability[:] = rows.probability / np.repeat(sums, np.diff(first))
     if not mended:
         return ()
-    row = mended[0]
-    others = f", and likewise in {len(mended) - 1:,} more" if len(mended) > 1 else ""
-    summed = total[np.searchsorted(first, row)]
-    return (f"Rounded probabilities summing to {summed:g} now sum to 1 ({where(row)}{others}).",)
+    example = mended[0]
+    place = ": ".join(places(first_outcome[example]))
+    return (_mending_note(totals[example], place, others=len(mended) - 1),)
+
+
+def wrong_sum(total: float) -> str:
+    """The message for probabilities that do not sum to 1."""
+    return _("the probabilities sum to {total:.9g}, not 1").format(total=total)
+
+
+def _first_failing(passes: Array) -> list[int]:
+    """As many failing rows as a message shows, and one more so that it can say there are more."""
+    rows: list[int] = np.flatnonzero(~passes)[: MOST_FAULTS + 1].tolist()
+    return rows
+
+
+def _mending_note(total: float, place: str, others: int) -> str:
+    if others:
+        note = ngettext(
+            "Rounded probabilities summing to {total:g} now sum to 1 "
+            "({place}, and likewise in {count:,} more).",
+            "Rounded probabilities summing to {total:g} now sum to 1 "
+            "({place}, and likewise in {count:,} more).",
+            others,
+        )
+    else:
+        note = _("Rounded probabilities summing to {total:g} now sum to 1 ({place}).")
+    return note.format(total=total, place=place, count=others)
+
+
+def _normalise(probability: Array, first_outcome: Array) -> None:
+    """Scale each pair's probabilities, in place, to sum to 1."""
+    totals = np.add.reduceat(probability, first_outcome[:-1])
+    if np.abs(totals - 1).max() > _FLOAT_ERROR:
+        probability[:] = probability / np.repeat(totals, np.diff(first_outcome))
 
 
 @lru_cache(maxsize=1024)
 def unround(typed: tuple[float, ...]) -> tuple[Fraction, ...] | None:
     """The distribution that was meant, if rounding alone explains why it does not sum to 1."""
-    exact = [rational(p) for p in typed]
-    digits = [next((d for d in range(17) if (p * 10**d).denominator == 1), 17) for p in exact]
-    simple = []
-    for p, places in zip(exact, digits, strict=True):
-        near = p.limit_denominator(12 if places > 2 else 6)
-        recurs = 1000 % near.denominator and places > 1 and abs(near - p) * 10**places < 1
-        simple.append(near if recurs else p)
+    exact = [rational(probability) for probability in typed]
+    simple = [_recurring_fraction(probability) for probability in exact]
     if sum(simple) == 1:
         return tuple(simple)
+
+    # Rounding moves each number by at most half of its last decimal place.
+    decimals = max(map(_decimals, exact))
+    rounding = min(Fraction(len(exact), 2 * 10**decimals), _MOST_ROUNDING)
     total = sum(exact, Fraction())
-    rounding = min(Fraction(len(exact), 2 * 10 ** max(digits)), Fraction(1, 200))
-    if max(digits) > 2 and abs(total - 1) < rounding:
-        return tuple(p / total for p in exact)
+    if decimals > 2 and abs(total - 1) < rounding:
+        return tuple(probability / total for probability in exact)
     return None
 
 
-def _merge(rows: Rows, first: Array, state_count: int) -> tuple[Rows, Array]:
+def _decimals(number: Fraction) -> int:
+    """How many digits it has after the point."""
+    for decimals in range(_MOST_DECIMALS):
+        if (number * 10**decimals).denominator == 1:
+            return decimals
+    return _MOST_DECIMALS
+
+
+def _recurring_fraction(number: Fraction) -> Fraction:
+    """1/3 for 0.33, and so on; any other number stays as it is."""
+    decimals = _decimals(number)
+    largest_denominator = 12 if decimals > 2 else 6
+    simple = number.limit_denominator(largest_denominator)
+    recurs = 1000 % simple.denominator != 0
+    agrees_to_last_digit = abs(simple - number) * 10**decimals < 1
+    return simple if recurs and decimals > 1 and agrees_to_last_digit else number
+
+
+def _merge(rows: Rows, first_outcome: Array, state_count: int) -> tuple[Rows, Array]:
     """Drop impossible outcomes and add up those that agree in everything but probability."""
-    pair = owners(first)
+    pair = owners(first_outcome)
     key = (pair.astype(np.int64) * state_count + rows.next_state) * 2 + rows.ends
-    keep = floats(rows.probability) > 0
-    if (np.diff(np.sort(key, kind="stable")) == 0).any():
-        reward = floats(rows.reward)
-        order = np.lexsort((reward, key))
-        starts = np.flatnonzero(
-            np.r_[True, (np.diff(key[order]) != 0) | (np.diff(reward[order]) != 0)]
-        )
-        rows.probability[order[starts]] = np.add.reduceat(rows.probability[order], starts)
-        keep[:] = False
-        keep[order[starts]] = floats(rows.probability[order[starts]]) > 0
+    has_repeats = (np.diff(np.sort(key, kind="stable")) == 0).any()
+    keep = _add_up_repeats(rows, key) if has_repeats else floats(rows.probability) > 0
     if keep.all():
-        return rows, first
-    return rows.take(keep), offsets(np.bincount(pair[keep], minlength=len(first) - 1))
+        return rows, first_outcome
+    outcome_counts = np.bincount(pair[keep], minlength=len(first_outcome) - 1)
+    return rows.take(keep), offsets(outcome_counts)
+
+
+def _add_up_repeats(rows: Rows, key: Array) -> Array:
+    """Move the probability of equal rows to the first of them; give a mask of the rows to keep."""
+    reward = floats(rows.reward)
+    order = np.lexsort((reward, key))
+    differs = (np.diff(key[order]) != 0) | (np.diff(reward[order]) != 0)
+    group_starts = np.flatnonzero(np.r_[True, differs])
+    first_rows = order[group_starts]
+    rows.probability[first_rows] = np.add.reduceat(rows.probability[order], group_starts)
+    keep = np.zeros(len(key), bool)
+    keep[first_rows] = floats(rows.probability[first_rows]) > 0
+    return keep

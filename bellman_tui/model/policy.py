@@ -7,14 +7,20 @@ from functools import cached_property
 
 import numpy as np
 
-from bellman_tui.model.build import unround
+from bellman_tui.locale import _
+from bellman_tui.model.build import SUM_TOLERANCE, unround
 from bellman_tui.model.errors import Faults, InputError, unknown
 from bellman_tui.model.mdp import MDP
+from bellman_tui.model.names import state_place
 from bellman_tui.model.numbers import Array, fractions
 from bellman_tui.model.numerals import parse_number
 from bellman_tui.model.segments import first_true
 
 Rule = str | int | Mapping[str, object]  # one action, or a probability for each action
+OTHER_STATES = "*"  # the key of the rule for the states that have none of their own
+_FLOAT_ERROR = 1e-14  # a sum this near to 1 is left alone
+_COVER_TOLERANCE = 1e-9  # a state has lost no action in use if its weights sum this near to 1
+_MOST_NAMED = 5  # states that a message lists
 
 
 class PolicySource(Enum):
@@ -45,88 +51,115 @@ class Policy:
 
     @cached_property
     def exact(self) -> "Policy":
+        """The same policy in Fractions."""
         return replace(self, weights=fractions(self.weights))
 
 
 def uniform(mdp: MDP) -> Policy:
-    counts = np.diff(mdp.first_pair)
-    return Policy("uniform", np.repeat(1 / np.maximum(counts, 1), counts), PolicySource.UNIFORM)
+    """The policy that takes each of a state's actions equally often."""
+    action_counts = np.diff(mdp.first_pair)
+    chance = 1 / np.maximum(action_counts, 1)
+    return Policy("uniform", np.repeat(chance, action_counts), PolicySource.UNIFORM)
 
 
 def deterministic(mdp: MDP, name: str, choice: Array) -> Policy:
-    """`choice` holds a pair for each state, or -1."""
+    """The policy that always takes `choice`, which holds a pair for each state, or -1."""
     weights = np.zeros(len(mdp.action))
     weights[choice[choice >= 0]] = 1
     return Policy(name, weights)
 
 
 def random_policy(mdp: MDP, seed: int) -> Policy:
-    counts = np.diff(mdp.first_pair)
-    pick = np.random.default_rng(seed).integers(np.maximum(counts, 1))
-    choice = np.where(counts > 0, mdp.first_pair[:-1] + pick, -1)
+    """A deterministic policy whose actions are drawn at random."""
+    action_counts = np.diff(mdp.first_pair)
+    drawn = np.random.default_rng(seed).integers(np.maximum(action_counts, 1))
+    choice = np.where(action_counts > 0, mdp.first_pair[:-1] + drawn, -1)
     return replace(deterministic(mdp, "random", choice), source=PolicySource.RANDOM)
 
 
 def carried(policy: Policy, old: MDP, new: MDP) -> Policy:
     """The policy on a changed model; uniform in states whose actions it no longer covers."""
-    pairs = new.pairs_in(old)
-    weights = np.where(pairs >= 0, policy.weights[pairs], 0)
-    covered = np.abs(np.bincount(new.pair_state, weights, new.size) - 1) < 1e-9
-    return replace(policy, weights=np.where(covered[new.pair_state], weights, uniform(new).weights))
+    old_pairs = new.pairs_in(old)
+    weights = np.where(old_pairs >= 0, policy.weights[old_pairs], 0)
+    totals = np.bincount(new.pair_state, weights, new.size)
+    covered = np.abs(totals - 1) < _COVER_TOLERANCE
+    weights = np.where(covered[new.pair_state], weights, uniform(new).weights)
+    return replace(policy, weights=weights)
 
 
 def state_weights(mdp: MDP, state: int, rule: Rule) -> Array:
     """π(·|state) from an action's name or a table of probabilities."""
-    pairs = mdp.pairs(state)
-    weights = np.zeros(len(pairs))
-    for action, p in (rule if isinstance(rule, Mapping) else {rule: 1}).items():
-        weights[mdp.action_place(state, str(action))] = parse_number(p)
+    chances = rule if isinstance(rule, Mapping) else {str(rule): 1}
+    weights = np.zeros(len(mdp.pairs(state)))
+    for action, chance in chances.items():
+        weights[mdp.action_place(state, str(action))] = parse_number(chance)
     if (weights < 0).any():
-        raise InputError("a probability is negative")
-    if abs(weights.sum() - 1) > 1e-6:
-        if not (meant := unround(tuple(weights.tolist()))):
-            raise InputError(f"the action probabilities sum to {weights.sum():.9g}, not 1")
+        raise InputError(_("a probability is negative"))
+    if abs(weights.sum() - 1) > SUM_TOLERANCE:
+        meant = unround(tuple(weights.tolist()))
+        if not meant:
+            message = _("the action probabilities sum to {total:.9g}, not 1")
+            raise InputError(message.format(total=weights.sum()))
         weights[:] = meant
-    return weights if abs(weights.sum() - 1) < 1e-14 else np.asarray(weights / weights.sum())
+    if abs(weights.sum() - 1) >= _FLOAT_ERROR:
+        weights /= weights.sum()
+    return weights
 
 
 def rules_from_array(mdp: MDP, array: Array) -> dict[str, Rule]:
     """From an action's index for each state, or from (states, actions) probabilities."""
+    action_count = len(mdp.actions)
     if array.shape == (mdp.size,):
-        array = array[:, None] == np.arange(len(mdp.actions))
-    if array.shape != (mdp.size, len(mdp.actions)):
-        raise InputError(
-            f"a policy should have shape ({mdp.size},) or ({mdp.size}, {len(mdp.actions)})"
-        )
-    return {
-        name: {action: p for action, p in zip(mdp.actions, row, strict=True) if p}
-        for name, row in zip(mdp.states, (array * 1).tolist(), strict=True)
-    }
+        array = array[:, None] == np.arange(action_count)
+    if array.shape != (mdp.size, action_count):
+        message = _("a policy should have shape ({states},) or ({states}, {actions})")
+        raise InputError(message.format(states=mdp.size, actions=action_count))
+    rules: dict[str, Rule] = {}
+    for name, row in zip(mdp.states, array.tolist(), strict=True):
+        chances = zip(mdp.actions, row, strict=True)
+        rules[name] = {action: 1 if p is True else p for action, p in chances if p}
+    return rules
 
 
 def from_rules(mdp: MDP, name: str, rules: Mapping[str, Rule]) -> Policy:
     """A rule for each state. Under the key "*" stands an action, or "uniform", for the rest."""
-    faults, weights = Faults(), uniform(mdp).weights
-    settled = np.diff(mdp.first_pair) <= 1
     rules = dict(rules)
-    if mdp.states.find("*") is None and (default := rules.pop("*", None)) is not None:
-        if str(default) in mdp.actions:
-            chosen = mdp.action == mdp.actions.index(str(default))
-            has = np.bincount(mdp.pair_state[chosen], minlength=mdp.size) > 0
-            weights = np.where(has[mdp.pair_state], chosen, weights)
-            settled |= has
-        elif default == "uniform":
-            settled[:] = True
-        else:
-            raise unknown("action", str(default), mdp.actions)
+    default = None
+    if mdp.states.find(OTHER_STATES) is None:
+        default = rules.pop(OTHER_STATES, None)
+    weights, settled = _by_default(mdp, default)
+    faults = Faults()
     for state_name, rule in rules.items():
-        with faults.at(f"state '{state_name}'"):
+        with faults.at(state_place(state_name)):
             state = mdp.states.index(str(state_name))
             settled[state] = True
-            if pairs := mdp.pairs(state):
+            pairs = mdp.pairs(state)
+            if pairs:
                 weights[pairs.start : pairs.stop] = state_weights(mdp, state, rule)
-    if len(missing := np.flatnonzero(~settled)):
-        names = ", ".join(f"'{mdp.states[state]}'" for state in missing[:5].tolist())
-        faults.append(f"no action is given for {names}{' and more' if len(missing) > 5 else ''}")
+    if not settled.all():
+        faults.add(_no_action_given(mdp, np.flatnonzero(~settled)))
     faults.check()
     return Policy(name, weights)
+
+
+def _by_default(mdp: MDP, default: Rule | None) -> tuple[Array, Array]:
+    """The weights under the default rule alone, and a mask of the states that need no other."""
+    weights = uniform(mdp).weights
+    has_no_choice = np.diff(mdp.first_pair) <= 1
+    if default is None:
+        return weights, has_no_choice
+    if str(default) in mdp.actions:
+        is_default = mdp.action == mdp.actions.index(str(default))
+        has_default = mdp.states_having(is_default)
+        weights = np.where(has_default[mdp.pair_state], is_default, weights)
+        return weights, has_no_choice | has_default
+    if default == "uniform":
+        return weights, np.ones(mdp.size, bool)
+    raise unknown("action", str(default), mdp.actions)
+
+
+def _no_action_given(mdp: MDP, states: Array) -> str:
+    names = ", ".join(f"'{mdp.states[state]}'" for state in states[:_MOST_NAMED].tolist())
+    if len(states) > _MOST_NAMED:
+        return _("no action is given for {states} and more").format(states=names)
+    return _("no action is given for {states}").format(states=names)

@@ -99,7 +99,7 @@ def random_edit(scenario, rng):
         return edits.set_cell(scenario, row, column, reward=rng.choice(NUMBERS))
     if kind == 3:
         return edits.set_cell(scenario, row, column, terminal=rng.random() < 0.6)
-    key = rng.choice(list(edits.GRID_RULES))
+    key = rng.choice(list(scenario.parameters))
     options = ["entering", "leaving"] if key == "reward_timing" else NUMBERS
     return edits.set_rule(scenario, key, rng.choice(options))
 

@@ -6,6 +6,7 @@ from functools import partial
 from bellman_tui.formats import edits
 from bellman_tui.formats.document import written
 from bellman_tui.formats.grid import MOVES, WALL
+from bellman_tui.locale import _
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.teach.typed import arithmetic, listed
@@ -104,7 +105,8 @@ def _cell_items(controller: Controller) -> list[Item]:
     row, column = int(grid.cells.row[state]), int(grid.cells.column[state])
     cell, (rows, columns) = edits.cell_at(scenario, row, column), grid.cells.state_at.shape
     terminal = cell.get("terminal", False)
-    reward = cell.get("reward", edits.rule_value(scenario, "step_reward"))
+    rules = edits.map_rules(scenario)
+    reward = cell.get("reward", rules["step_reward"].value)
     items = [
         _typed(
             controller,
@@ -134,8 +136,9 @@ def _cell_items(controller: Controller) -> list[Item]:
                     _editing(controller, change),
                 )
             )
-    for key, about in edits.GRID_RULES.items():
-        now = edits.rule_value(scenario, key)
+    for key, rule in rules.items():
+        now = rule.value
+        about = _(rule.meaning)
         name = _RULE_NAMES.get(key, key.replace("_", " "))
         if key == "reward_timing":
             other = partial(
