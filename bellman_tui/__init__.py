@@ -31,10 +31,12 @@ _HOMES = ("model.errors", "formats.load", "formats.rules", "formats.arrays", "fo
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `bellman-tui --help` does not wait for NumPy."""
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(f"{__name__}.{home}"), name):
-            return getattr(module, name)
-    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    if name in __all__:
+        for home in _HOMES:
+            module = import_module(f"{__name__}.{home}")
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")  # not a message
 
 
 def __dir__() -> list[str]:

@@ -140,9 +140,8 @@ def _check_arguments(scenario: object, settings: Mapping[str, object]) -> None:
         )
         raise InputError(message.format(type=type(scenario).__name__))
     if unknown_names := settings.keys() - SETTINGS.keys():
-        fault = unknown("setting", min(unknown_names), SETTINGS)
-        hint = _("a scenario's parameters go to load")
-        raise InputError(f"{fault}; {hint}")
+        advice = _("a scenario's parameters go to load")
+        raise unknown("setting", min(unknown_names), SETTINGS, advice)
 
 
 def _own_policy(scenario: Scenario, given: Any, encoding: str | None) -> Policy | None:

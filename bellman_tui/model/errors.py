@@ -27,7 +27,6 @@ _UNKNOWN = {
     "value": N_("unknown value '{name}'"),
     "view": N_("unknown view '{name}'"),
 }
-_UNKNOWN_OF_ANY_KIND = N_("unknown {kind} '{name}'")
 
 
 class FaultKind(Enum):
@@ -143,8 +142,7 @@ def printable(text: str) -> str:
 
 def unknown(kind: str, name: str, known: Iterable[str], advice: str = "") -> InputError:
     """The error for a name that is not among those known. `advice` is a whole message."""
-    template = _UNKNOWN.get(kind, _UNKNOWN_OF_ANY_KIND)
-    message = _(template).format(kind=kind, name=name[:_LONGEST_SHOWN])
+    message = _(_UNKNOWN[kind]).format(name=name[:_LONGEST_SHOWN])
     message = _with_suggestion(message, name, known)
     return InputError(f"{message}; {advice}" if advice else message)
 

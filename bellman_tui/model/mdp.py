@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from bellman_tui.locale import _
-from bellman_tui.model.errors import InputError, unknown
+from bellman_tui.model.errors import InputError, unknown_action
 from bellman_tui.model.names import Names
 from bellman_tui.model.numbers import Array, fractions
 from bellman_tui.model.part import Part
@@ -164,7 +164,7 @@ class MDP:
             message = _("'{state}' is terminal, so it has no actions")
             raise InputError(message.format(state=self.states[state]))
         if action not in names:
-            raise unknown(f"action of '{self.states[state]}':", action, names)
+            raise unknown_action(self.states[state], action, names)
         return names.index(action)
 
     def pairs_in(self, other: "MDP") -> Array:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from bellman_tui.algorithms.backup import Backup, Estimate
 from bellman_tui.algorithms.support.agent import Batch, Update
@@ -14,15 +13,12 @@ from bellman_tui.render.canvas.canvas import Canvas
 from bellman_tui.render.canvas.text import Line, wrap
 from bellman_tui.render.numbers import Numbers
 from bellman_tui.solver.decisions import Decisions, decide
-from bellman_tui.solver.truth import truth
+from bellman_tui.solver.truth import Truth, truth
 from bellman_tui.workbench.convergence import SweepRun
 from bellman_tui.workbench.frame import Frame
 from bellman_tui.workbench.history import in_fractions
 from bellman_tui.workbench.jobs import Pending, ResultCache
 from bellman_tui.workbench.workbench import Workbench
-
-if TYPE_CHECKING:
-    from bellman_tui.solver.solve import Truth
 
 
 @dataclass
@@ -154,7 +150,7 @@ class Scene:
         return self.results.peek(decide, backup, estimate)
 
     @cached_property
-    def truth(self) -> "Truth | None":
+    def truth(self) -> Truth | None:
         """The true values."""
         return self.results.peek(truth, self.float_frame.backup)
 

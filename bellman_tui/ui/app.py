@@ -180,15 +180,14 @@ class BellmanApp(App[None]):
         if isinstance(self.screen, Dialog):
             self._accept(self.screen)
 
-    def on_descendant_focus(self) -> None:
-        pane = self.main_screen.pane_of(self.main_screen.focused)
+    def on_pane_view_pressed(self, event: PaneView.Pressed) -> None:
+        pane = self.main_screen.pane_of(event.view)
         if pane and pane is not self.controller.workbench.display.pane:
             with self.acting():
                 moving.focus(self.controller, pane)
 
     def on_canvas_view_clicked(self, event: CanvasView.Clicked) -> None:
         self.controller.fault = ""
-        self.on_descendant_focus()  # its own message may come after the click
         with self.acting():
             moving.click(self.controller, event.targets)
 

@@ -1,7 +1,7 @@
 """The file behind the open scenario: whether the work is saved, and if it changed elsewhere."""
 
+from collections.abc import Container
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,8 @@ class Source:
 
     def adopt(self, scenario: Scenario) -> None:
         """Take this scenario to be what the file now holds."""
-        self.origin, self._saved = scenario.origin, scenario
+        self.origin = scenario.origin
+        self._saved = scenario
         self._added: dict[str, Any] = {}  # the policy that saving added to the file, by its name
         self._stamp: tuple[int, int, int] | None = None
         self.changed_on_disk()
@@ -44,13 +45,14 @@ class Source:
             stat = self.path.stat() if self.path else None
         except OSError:
             return False
-        was, self._stamp = self._stamp, stat and (stat.st_mtime_ns, stat.st_size, stat.st_ino)
-        return was != self._stamp
+        old_stamp = self._stamp
+        self._stamp = (stat.st_mtime_ns, stat.st_size, stat.st_ino) if stat else None
+        return self._stamp != old_stamp
 
     def reread(self) -> Scenario:
         assert self.origin
         assert self.path
-        parameters = {key: given for key, (given, _) in self._saved.overridden.items()}
+        parameters = {name: override.given for name, override in self._saved.overridden.items()}
         encoding = self.origin.encoding if self.origin.encoding_given else None
         return load(self.path, encoding=encoding, **parameters)
 
@@ -58,22 +60,32 @@ class Source:
         """Write the model, and a policy made by hand. A file without a γ takes the current one."""
         from bellman_tui.formats.save import save
 
-        scenario, added = frame.scenario, self._added
+        scenario = frame.scenario
+        added = self._added
         data = dict(to_document(scenario))
         if scenario.gamma_assumed or "gamma" not in {*data, *data.get("settings", {})}:
             data["gamma"] = written(frame.settings.gamma)
         if frame.own:
-            names = ("yours" if n == 1 else f"yours-{n}" for n in count(1))
-            name = next(name for name in names if name not in data.get("policies", {}))
-            added = {name: _rules(frame.own, scenario)}
+            added = {_free_name(data.get("policies", {})): _rules(frame.own, scenario)}
         if added:
             data["policies"] = data.get("policies", {}) | added
         # After going back past a reload, this model knows nothing of what the file has gained.
         known = self.origin if scenario.origin is self._saved.origin else scenario.origin
         self.origin = save(replace(scenario, document=data), path, known)
-        self._saved, self._added = scenario, added
+        self._saved = scenario
+        self._added = added
         self.saved_policy = frame.own.policy if frame.own else None
         self.changed_on_disk()
+
+
+def _free_name(taken: Container[str]) -> str:
+    """A name for the learner's policy that the file does not use yet."""
+    name = "yours"
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"yours-{number}"
+    return name
 
 
 def _rules(own: OwnPolicy, scenario: Scenario) -> dict[str, Any]:

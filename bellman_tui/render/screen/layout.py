@@ -46,23 +46,24 @@ def arrange(
     if spare_width > 0:
         return _equation_below(width, height, max(values_width + 2, width * 2 // 5), top)
 
-    boxes = _for_a_wide_grid(width, height, *grid)
-    if boxes and boxes.lower.width >= lower_columns:
-        return boxes
+    if rows := _rows_for_a_wide_grid(width, height, *grid):
+        top = rows
+        generous_top = min(values_height * 3 // 2, height - 18)
+        boxes = _values_above(width, height, max(top, generous_top))
+        if boxes.lower.width >= lower_columns:
+            return boxes
     return _equation_below(width, height, width // 2, top)
 
 
-def _for_a_wide_grid(width: int, height: int, grid_width: int, grid_height: int) -> Boxes | None:
-    """The grid across the top. It may give up a column and a row of each cell to be seen whole."""
+def _rows_for_a_wide_grid(width: int, height: int, grid_width: int, grid_height: int) -> int | None:
+    """Its height across the top. It may give up a column and a row of each cell to be seen whole."""
     rows_below = 10
     least_width = grid_width - grid_width // 7 + BORDER
     least_height = grid_height // 2 + BORDER
     if least_width > width or least_height + rows_below > height:
         return None
     full_height = grid_height + BORDER
-    top = full_height if full_height + rows_below <= height else least_height
-    generous_top = min(full_height * 3 // 2, height - 18)
-    return _values_above(width, height, max(top, generous_top))
+    return full_height if full_height + rows_below <= height else least_height
 
 
 def _values_beside(width: int, height: int, left: int, top: int) -> Boxes:

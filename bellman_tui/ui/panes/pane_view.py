@@ -15,6 +15,13 @@ from bellman_tui.ui.panes.canvas_view import CanvasView
 class PaneView(CanvasView, ScrollView, can_focus=True):
     """Most panels fold to fit. One that cannot is scrolled inside the border."""
 
+    class Pressed(Message):
+        """The mouse gave it the focus. Textual also moves the focus when a pane is hidden."""
+
+        def __init__(self, view: "PaneView") -> None:
+            super().__init__()
+            self.view = view
+
     class Wheeled(Message):
         """The wheel turned over a pane that has nothing to scroll."""
 
@@ -67,6 +74,9 @@ class PaneView(CanvasView, ScrollView, can_focus=True):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         self._draw()
+
+    def on_mouse_down(self) -> None:
+        self.post_message(self.Pressed(self))
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         self._wheel(event, 1)
