@@ -24,6 +24,25 @@ class Bare(App):
         yield Static("Equation")
 Bare().run()
 """
+# Why our footer is not Textual's: that mounts a widget for each key whenever the keys change.
+WITH_FOOTER = """
+from string import ascii_lowercase
+from textual.app import App
+from textual.widgets import Footer, Static
+class Bare(App):
+    BINDINGS = [(key, f"hint({n % 2})", "hint") for n, key in enumerate(ascii_lowercase[:24])]
+    BINDINGS += [("space", "other_hints", "")]
+    shown = 0
+    def compose(self):
+        yield Static("Equation")
+        yield Footer()
+    def check_action(self, action, parameters):
+        return action != "hint" or parameters[0] == self.shown
+    def action_other_hints(self):
+        self.shown = 1 - self.shown
+        self.refresh_bindings()
+Bare().run()
+"""
 
 
 def first_frame(command, runs=5):
@@ -36,6 +55,9 @@ def first_frame(command, runs=5):
 
 def rows():
     yield ["a bare Textual app", first_frame([sys.executable, "-c", BARE]), *[""] * 5]
+    with Terminal([sys.executable, "-c", WITH_FOOTER], "Equation") as terminal:
+        change = spelt(median(terminal.press(" ", quiet=0.3) for _ in range(11)))
+    yield ["the same, changing the keys in Textual's footer", "", change, *[""] * 4]
     names = {
         name: name for name in ("exits-4x3", "job-hunt", "cliff", "gambler", "jacks-rental", "maze")
     }

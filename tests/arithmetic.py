@@ -51,3 +51,10 @@ def check_screen(screen, digits):
             check(evaluate(working), sign, result, unit, size)
             count += 1
     return count
+
+
+def shown_target(line):
+    """The result of a sampled update's "target … = result" line, whose working is checked too."""
+    working, sign, result = re.match(r"target (.*?) ([=≈]) (\S+)", line).groups()
+    check(evaluate(working), sign, result, Fraction(1, 1000), 10)
+    return evaluate(result)

@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 
 from bellman_tui.render.canvas import theme
+from bellman_tui.ui.keys import KEYS
 
 ROOT = Path(__file__).parent.parent
 SOURCES = sorted([*ROOT.glob("bellman_tui/**/*.py"), *ROOT.glob("scenarios/*.py")])
 MARKERS = {"_": 1, "N_": 1, "ngettext": 2, "pgettext": 2}  # and how many texts each takes
 NOT_A_MESSAGE = "# not a message"  # on a statement whose text is data: syntax, or words to match
 TWO_WORDS = re.compile(r"(?<![\w\\.-])[A-Za-z]{2,} [a-z]{2,}\b")
+KEY_NAME = re.compile(r"\b(Enter|Esc|Tab|Backspace|Ctrl)\b|(?<!\w)\([A-Za-z]\)|[Vv]iew \d")
 STYLE_WORDS = {*theme.ROLES, *theme.ATTRIBUTES}
 
 every_source = pytest.mark.parametrize("path", SOURCES, ids=lambda p: str(p.relative_to(ROOT)))
@@ -85,3 +87,12 @@ def test_messages_are_translated_when_they_are_shown(path):
             is_stored = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
             name = node.id if is_stored else getattr(node, "arg", "")
             assert name != "_", f"line {node.lineno} hides the function _"
+
+
+@every_source
+def test_keys_are_named_by_their_commands(path):
+    for message in messages(parsed(path)):
+        for name in placeholders(message):
+            if name.startswith("keys."):
+                assert name.removeprefix("keys.") in KEYS, message
+        assert not KEY_NAME.search(re.sub(r"\{.*?\}", "", message)), message

@@ -16,7 +16,7 @@ Decorator = Callable[[Any], Any]
 
 
 class Option(click.Option):
-    """An option whose help is translated when it is shown. `usual` is the value if none is given."""
+    """An option whose help is translated when it is shown. `usual` is its default."""
 
     def __init__(self, *arguments: Any, usual: object = None, **details: Any) -> None:
         super().__init__(*arguments, **details)

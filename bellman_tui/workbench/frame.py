@@ -183,7 +183,7 @@ def repeated(command: Command, times: int = 1) -> Plan:
 
 
 def carry_out(plan: Plan, frame: Frame, step_count: int | None = None) -> Frame:
-    """Run a plan to its end, keeping no history. If its `step_count` is known, progress shows it."""
+    """Run a plan to its end, keeping no history. With a `step_count`, progress shows a share."""
     last = frame
     for done, step in enumerate(plan(frame), 1):
         last = step.frame

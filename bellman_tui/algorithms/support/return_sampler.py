@@ -21,7 +21,7 @@ class ReturnSampler:
         self.returns: Log[float] = Log()
 
     def copy(self) -> "ReturnSampler":
-        """A sampler that goes on from here, so that the frame which holds this one stays as it is."""
+        """A sampler that goes on from here, so the frame that holds this one stays as it is."""
         shared = {id(self.environment.mdp): self.environment.mdp}
         return copy.deepcopy(self, {**shared, id(self.true_values): self.true_values})
 

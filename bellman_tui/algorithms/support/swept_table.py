@@ -136,7 +136,7 @@ def _groups_in_place(mdp: MDP, states: range) -> list[Part]:
 
 
 def _group_numbers(mdp: MDP, part: Part) -> Array:
-    """For each of the part's states, one more than the last group that it reads a fresh value of."""
+    """For each of these states, one more than the last group that it reads a fresh value of."""
     readers = _readers(part)
     is_fresh = part.next_state < readers
     # Each reader and the state that it reads become one number, so that repeats can be dropped.

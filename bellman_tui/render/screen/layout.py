@@ -56,7 +56,7 @@ def arrange(
 
 
 def _rows_for_a_wide_grid(width: int, height: int, grid_width: int, grid_height: int) -> int | None:
-    """Its height across the top. It may give up a column and a row of each cell to be seen whole."""
+    """Its height across the top. To be seen whole, each cell may give up a column and a row."""
     rows_below = 10
     least_width = grid_width - grid_width // 7 + BORDER
     least_height = grid_height // 2 + BORDER
