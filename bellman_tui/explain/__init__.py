@@ -1,1 +1,1 @@
-"""The numbers as a learner reads them: the backup tree and the matrix form."""
+"""The numbers as a learner reads them: the backup tree, its arithmetic and the matrix form."""

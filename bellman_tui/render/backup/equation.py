@@ -1,139 +1,128 @@
 """The equation pane: the formula, a sentence, every term, and the result."""
 
-from bellman_tui.explain.tree import NodePath
+from typing import NamedTuple
+
+from bellman_tui.explain.nodes import REST, NodePath
+from bellman_tui.explain.tree import FORMS, Tree
+from bellman_tui.locale import _
 from bellman_tui.render.backup import sampled
-from bellman_tui.render.backup.arithmetic import Writer
-from bellman_tui.render.backup.formula import coloured, formula, sentences
+from bellman_tui.render.backup.formula import sentence, window_note
+from bellman_tui.render.backup.results import Results, formula_line, holds, verdict
+from bellman_tui.render.backup.term_layout import TermLine, fitted
 from bellman_tui.render.backup.terms import Terms
 from bellman_tui.render.canvas.canvas import Box, Canvas
-from bellman_tui.render.canvas.text import Line, first_that_fits, line_width, shorten, wrap
+from bellman_tui.render.canvas.text import Line, first_that_fits, line_width, wrap
 from bellman_tui.render.scene import Panel, Scene
 
+__all__ = ["equation_panel", "holds"]
 
-def holds(scene: Scene) -> bool:
-    tree, value = scene.tree, scene.numbers.value
-    return value(tree.now) == value(tree.root.value)
-
-
-def is_written(scene: Scene) -> bool:
-    """Whether a backup would write this form's result into the table."""
-    tree = scene.tree
-    return tree.form.root == tree.stored and scene.writes_backups
+# In a low pane the terms come first. These are the heights from which it has room for more.
+_HEIGHT_FOR_FORMULA = 7
+_HEIGHT_FOR_SHORT_SENTENCE = 8
+_HEIGHT_FOR_EVERYTHING = 14
+_TITLE_MARGIN = 6
+_LEAST_ROWS_PER_LEVEL = 3
 
 
-def sign(scene: Scene) -> str:
-    if scene.tree.by_definition or (holds(scene) and not scene.display.hidden):
-        return "="
-    return "←"
+class _Framing(NamedTuple):
+    """What stands around the terms."""
 
-
-def formula_line(scene: Scene) -> Line:
-    arrow = sign(scene)
-    numbered = arrow == "←" and is_written(scene)
-    return coloured(formula(scene.tree, arrow, scene.numbered_sweep if numbered else None))
-
-
-def verdict(scene: Scene) -> Line:
-    """How the two sides compare."""
-    tree = scene.tree
-    if tree.by_definition:
-        return [(f"holds by definition: {tree.form.root.upper()} is derived this way", "dim")]
-    if scene.display.hidden:
-        return []
-    if holds(scene):
-        return [("✓ the equation holds here", "good")]
-    now, after = (scene.numbers.value(x, 20) for x in (tree.now, tree.root.value))
-    words = ("now ", ", next ") if is_written(scene) else ("left side ", ", right side ")
-    return [(words[0], "dim"), (now, "bold"), (words[1], "dim"), (after, "bold")]
-
-
-def result_lines(scene: Scene, width: int, most: int) -> list[Line]:
-    """The fullest workings that fit, each on one line. An exact fraction is never cut short."""
-    tree, name = scene.tree, shorten(scene.name, max(width // 4, 8))
-    writer, arrow = Writer(tree, scene.numbers, width // 3), sign(scene)
-    if scene.display.hidden:
-        return [[*writer.left_side(name), (f" {arrow} ", ""), ("?", "accent bold")]]
-    lines: list[Line] = []
-    count = len(tree.branches(tree.root))
-    complete = all(tree.branches(b.node) or not b.node.branches for b in tree.branches(tree.root))
-    for depth in range(tree.form.depth if complete else 1, -1, -1) if count * 4 < width else ():
-        line = writer.equation(name, depth, sign=arrow)
-        bare = lines and len(line) <= len(writer.left_side(name)) + 2  # only the result again
-        if line_width(line) <= width and line not in lines and len(lines) < most and not bare:
-            lines.append(line)
-    for kept in range(min(count - 1, width // 7), 1, -1) if not lines else ():
-        if line_width(line := writer.equation(name, 0, kept, arrow)) <= width:
-            return [line]
-    answer = (scene.numbers.value(tree.root.value), "bold")
-    return lines or wrap([*writer.left_side(name), (f" {arrow} ", ""), answer], width)
-
-
-def with_terms(
-    scene: Scene,
-    above: list[Line],
-    table: list[tuple[NodePath, Line]],
-    below: list[Line],
-    width: int,
-) -> tuple[Canvas, tuple[int, int] | None]:
-    """The lines as a canvas, with the cursor's row lit; and where that row is."""
-    tree, focus = scene.tree, None
-    path = tree.cursor if len(tree.cursor) > len(tree.root.path) else tree.sampled or ()
-    lit = [
-        bool(key and path) and (key[: len(path)] == path or key == path[: len(key)])
-        for key, _ in table
-    ]
-    rows = [
-        [("▸" if on else " ", "accent"), *line] for on, (_, line) in zip(lit, table, strict=True)
-    ]
-    canvas = Canvas.of([*above, *rows, *below], width)
-    for y, (on, (key, _)) in enumerate(zip(lit, table, strict=True), len(above)):
-        box = Box(0, y, line_width(rows[0]), 1)
-        if key and key[-1] >= 0:
-            canvas.mark(box, ("term", key))
-        if on:
-            canvas.paint(box, "cursor")
-            focus = focus or (0, y)
-    return canvas, focus
+    title: Line
+    above: list[Line]
+    below: list[Line]
+    footnote: Line
 
 
 def equation_panel(scene: Scene, width: int, height: int) -> Panel:
     tree = scene.tree
-    stored = tree.stored.upper()
-    title: Line = [(f"Equation: {tree.form.title}", "")]
     if not tree.root.branches:
-        text = (
-            f"V({scene.name}) = 0. It is terminal: the episode is over, so nothing more is earned."
+        message = _(
+            "V({state}) = 0. It is terminal: the episode is over, so nothing more is earned."
         )
-        return Panel.saying(title, [[(text, "")]], width)
-    terms = Terms(tree, scene.numbers, scene.display.hidden, max(width // 7, 7))
-    if tree.sampled is not None:
-        title, above, below, footnote = sampled.parts(scene, width)
-        if (
-            batch := sampled.batch_lines(scene, width, height - len(above) - len(below))
-        ) is not None:
-            return Panel(title, Canvas.of([*above, *batch, *below]), footnote)
-    else:
-        derived = f"  {stored} is stored, {'Q' if stored == 'V' else 'V'} derived"
-        title.append((derived * (tree.form != ("v", "v") or stored == "Q"), "dim"))
-        above, below, footnote = _framing(scene, width, height, title)
-    table = terms.lines(width - 1, height - len(above) - len(below))
-    spare = height - len(above) - len(table) - len(below)
-    above, below = above + [[]] * (spare > 0), [[]] * (spare > 1) + below
-    canvas, focus = with_terms(scene, above, table, below, width)
-    return Panel(title, canvas, footnote, focus)
+        return Panel.saying(_title(tree), [[(message.format(state=scene.name), "")]], width)
+    if tree.sampled is None:
+        return _with_terms(scene, _full_framing(scene, width, height), width, height)
+    above = sampled.update_lines(scene, width)
+    framing = _Framing(sampled.title(scene), above, [], sampled.footnote(scene, width))
+    if scene.batch:
+        batch = sampled.batch_lines(scene, width, height - len(above))
+        return Panel(framing.title, Canvas.of([*above, *batch]), framing.footnote)
+    return _with_terms(scene, framing, width, height)
 
 
-def _framing(
-    scene: Scene, width: int, height: int, title: Line
-) -> tuple[list[Line], list[Line], Line]:
-    """What stands above and below the terms. In a low pane, the terms come first."""
-    words = [[(sentence, "dim italic")] for sentence in sentences(scene.tree)]
+def _title(tree: Tree) -> Line:
+    return [(_("Equation: {form}").format(form=tree.form.title), "")]
+
+
+def _full_framing(scene: Scene, width: int, height: int) -> _Framing:
+    tree = scene.tree
+    title = _title(tree)
+    if tree.stored == "q":
+        title.append(("  " + _("Q is stored, V derived"), "dim"))
+    elif tree.form != FORMS["v-v"]:
+        title.append(("  " + _("V is stored, Q derived"), "dim"))
+
     above = wrap(formula_line(scene), width)
-    asking = scene.display.hidden  # then the question says it
-    if height >= 14 and not asking:
-        above += wrap(words[0], width)
-    elif height >= 8 and not asking and line_width(words[1]) <= width:
-        above.append(first_that_fits(words, width))
-    elif height < 7 and line_width(title) + line_width(above[0]) + 6 <= width:
-        title += [("  ", ""), *above.pop()]
-    return above, result_lines(scene, width, 2 if height >= 14 else 1), verdict(scene)
+    if height < _HEIGHT_FOR_FORMULA:
+        if line_width(title) + line_width(above[0]) + _TITLE_MARGIN <= width:
+            title += [("  ", ""), *above.pop()]
+    elif not scene.display.hidden:  # else the question says it
+        above += _sentence_lines(tree, width, height)
+    below = Results(scene, width).lines(most=2 if height >= _HEIGHT_FOR_EVERYTHING else 1)
+    return _Framing(title, above, below, verdict(scene))
+
+
+def _sentence_lines(tree: Tree, width: int, height: int) -> list[Line]:
+    full, short = ([(text, "dim italic")] for text in sentence(tree))
+    if height >= _HEIGHT_FOR_EVERYTHING:
+        return wrap(full, width)
+    if height >= _HEIGHT_FOR_SHORT_SENTENCE and line_width(short) <= width:
+        return [first_that_fits([full, short], width)]
+    return []
+
+
+def _with_terms(scene: Scene, framing: _Framing, width: int, height: int) -> Panel:
+    """The pane with the term table in its framing, and the cursor's rows lit."""
+    title, above, below, footnote = framing
+    rows_free = height - len(above) - len(below)
+    table = _table(scene, width, rows_free)
+    spare = rows_free - len(table)
+    if spare > 0:
+        above = [*above, []]
+    if spare > 1:
+        below = [[], *below]
+
+    lit = [place for place, row in enumerate(table) if _is_lit(scene.tree, row.path)]
+    lines = [
+        [("▸" if place in lit else " ", "accent"), *row.line] for place, row in enumerate(table)
+    ]
+    canvas = Canvas.of([*above, *lines, *below], width)
+    table_width = line_width(lines[0])
+    for place, (path, _line) in enumerate(table):
+        box = Box(0, len(above) + place, table_width, 1)
+        if path and path[-1] != REST:
+            canvas.mark(box, ("term", path))
+        if place in lit:
+            canvas.paint(box, "cursor")
+    return Panel(title, canvas, footnote, focus=(0, len(above) + lit[0]) if lit else None)
+
+
+def _table(scene: Scene, width: int, height: int) -> list[TermLine]:
+    tree = scene.tree
+    window = tree.window(height // _LEAST_ROWS_PER_LEVEL)
+    name_width = max(width // 7, 7)
+    terms = Terms(tree, window, scene.numbers, hidden=scene.display.hidden, name_width=name_width)
+    note = window_note(tree, window)
+    notes = [TermLine((), [(note, "dim")])] if note else []
+    width_after_pointer = width - 1
+    return fitted(terms, width_after_pointer, height - len(notes)) + notes
+
+
+def _is_lit(tree: Tree, path: NodePath) -> bool:
+    """Whether a row lies above or below the cursor or, without one, on the sampled path."""
+    has_cursor = len(tree.cursor) > len(tree.root.path)
+    followed = tree.cursor if has_cursor else tree.sampled
+    if not path or not followed:
+        return False
+    shared = min(len(path), len(followed))
+    return path[:shared] == followed[:shared]

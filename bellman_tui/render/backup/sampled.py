@@ -1,100 +1,126 @@
 """The equation pane's lines for a sampled backup: target, error, and old → new."""
 
-from bellman_tui.model.numbers import summed
-from bellman_tui.render import numbers as formats
-from bellman_tui.render.backup.arithmetic import Working, Writer, product, shown, total
+from bellman_tui.explain.expression import (
+    Equation,
+    Numeral,
+    Product,
+    Result,
+    Role,
+    Sign,
+    Spelling,
+    gamma_numeral,
+    one_step,
+    reward_numeral,
+)
+from bellman_tui.explain.samples import error_working, step_working, target_working
+from bellman_tui.explain.working import left_side
+from bellman_tui.locale import _, ngettext, pgettext
 from bellman_tui.render.backup.formula import coloured
+from bellman_tui.render.backup.writer import Writer
+from bellman_tui.render.canvas.message import styled
 from bellman_tui.render.canvas.text import Line, aligned, joined, line_width, shorten
-from bellman_tui.render.numbers import read, rough
+from bellman_tui.render.numbers import rough
 from bellman_tui.render.scene import Scene, prose
+
+_APART = "    "
+_NAME_WIDTH = 16
+_WIDTH_FOR_LONG_FOOTNOTE = 65
+_WIDTH_FOR_ROOMY_BATCH = 71
+
+
+def title(scene: Scene) -> Line:
+    return [(_("Update: {method}").format(method=scene.method_title), "")]
 
 
 def update_lines(scene: Scene, width: int) -> list[Line]:
-    update, numbers = scene.update, scene.numbers
+    """The method's rule, and then the same with this update's numbers."""
+    update = scene.update
     assert update
-
-    def equals(working: Working, result: float, style: str) -> Line:
-        text = numbers.value(result)
-        sign = numbers.equals(working.worked, text)
-        return [*working.line, (f" {sign} ", "dim"), (formats.typeset(text), style)]
-
-    gamma, style = scene.settings.gamma, scene.frame.estimate.kind
+    writer = Writer(scene.numbers, result_style="dim")
+    role = Role(scene.frame.estimate.kind)
+    gamma = scene.settings.gamma
     target = update.target(gamma)
-    after = product(shown(formats.gamma(gamma), "gamma"), shown(numbers.value(update.future), "v"))
-    making = total([shown(numbers.given(update.rewards[0]), "r"), after])
-    old, error = shown(numbers.value(update.old), style), float(summed([target, -update.old]))
-    goal, was = shown(numbers.value(target), ""), old.line
-    was = [("(", ""), *was, (")", "")] if old.worked < 0 else was
-    missing = Working([*goal.line, (" − ", ""), *was], goal.worked - old.worked)
-    first = [
-        [("target ", "dim"), *equals(making, target, "bold")],
-        [("error ", "dim"), *equals(missing, error, "bold")],
+    to_target = target_working(update.rewards, gamma, update.future, target)
+    to_error = error_working(target, update.old, role)
+    lines = [
+        styled(_("target {working}"), "dim", working=writer.line(to_target)),
+        styled(_("error {working}"), "dim", working=writer.line(to_error)),
     ]
-    lines = [joined(first, "    ")] if sum(map(line_width, first)) + 4 <= width else first
+    on_one_line = joined(lines, _APART)
+    if line_width(on_one_line) <= width:
+        lines = [on_one_line]
     if update.alpha is not None:
-        step = product(
-            shown(numbers.given(update.alpha), "accent"), shown(numbers.value(error), "")
-        )
-        rate: Line = [(f"    α {numbers.given(update.alpha)}", "accent")]
-        left = Writer(scene.tree, numbers).left_side(shorten(scene.name, 16))
-        lines.append([*left, (" ← ", ""), *equals(total([old, step]), update.new, f"{style} bold")])
-        lines[-1] += rate * (line_width(lines[-1] + rate) <= width)
-    return prose(lines, width)
+        error = float(to_error.answer.value)
+        step = step_working(update.old, update.alpha, error, update.new, role)
+        left = left_side(scene.tree, shorten(scene.name, _NAME_WIDTH))
+        line = writer.line(Equation(left, step, Sign.BECOMES))
+        with_alpha = [*line, (f"{_APART}α {scene.numbers.given(update.alpha)}", "accent")]
+        lines.append(with_alpha if line_width(with_alpha) <= width else line)
+    return prose([coloured(scene.update_rule), *lines], width)
 
 
-def parts(scene: Scene, width: int) -> tuple[Line, list[Line], list[Line], Line]:
-    """The title, the lines above and below the full backup's terms, and the footnote."""
-    update, value = scene.update, scene.numbers.value
+def footnote(scene: Scene, width: int) -> Line:
+    """What the update changed, beside what the full backup would give."""
+    update = scene.update
     assert update
-    full: Line = [
-        ("the full expected backup would give " if width > 64 else "full backup ", "dim"),
-        (value(scene.tree.root.value), "bold"),
-    ]
-    title: Line = [(f"Update: {scene.method_title}", "")]
-    above = prose([coloured(scene.update_rule)], width) + update_lines(scene, width)
+    value = scene.numbers.value
+    if width >= _WIDTH_FOR_LONG_FOOTNOTE:
+        message = _("the full expected backup would give {value}")
+    else:
+        message = _("full backup {value}")
+    full = styled(message, "dim", value=[(value(scene.tree.root.value), "bold")])
     if update.alpha is None:
-        return title, above, [], full
-    change = f"{value(update.old)} → {value(update.new)}"
-    return title, above, [], [(change, "bold"), ("; ", "dim"), *full]
+        return full
+    change = [(f"{value(update.old)} → {value(update.new)}", "bold")]
+    return joined([change, full], "; ")
 
 
-def batch_lines(scene: Scene, width: int, height: int) -> list[Line] | None:
+def batch_lines(scene: Scene, width: int, height: int) -> list[Line]:
     """DQN's batch: as many samples as fit, the rest summed, and their mean loss."""
-    batch, mdp, value = scene.batch, scene.mdp, scene.numbers.value
-    if not batch:
-        return None
-    gamma = formats.gamma(scene.settings.gamma)
-    count, names = len(batch.pair), max(width // 12, 5)
-    listed = count if count + 2 <= height else max(height - 2, 1)
-    judge = "Q_t(s′,a*)" if batch.double else "max Q_t"
-    heads = ["s", "a", "s′", "r", judge, "1−done", "", "target", "Q(s,a)", "loss"]
-    rows = [[(head, "dim") for head in heads]]
-    for i in range(listed):
-        reward = scene.numbers.given(batch.reward[i])
-        after = value(batch.after[i])
-        target = value(batch.target[i])
-        worked = read(reward) + read(gamma) * read(after) * int(batch.going_on[i])
-        labels = (
-            mdp.states[mdp.pair_state[batch.pair[i]]],
-            mdp.action_name(batch.pair[i]),
-            mdp.next_name(batch.outcome[i]),
+    batch = scene.batch
+    assert batch
+    count = len(batch.pair)
+    listed = min(count, max(height - 2, 1))  # between the heading and the summary
+    next_value = "Q_t(s′,a*)" if batch.double else "max Q_t"
+    target = pgettext("column heading", "target")
+    loss = pgettext("column heading", "loss")
+    headings = ["s", "a", "s′", "r", next_value, "1−done", "", target, "Q(s,a)", loss]
+    rows = [[(heading, "dim") for heading in headings]]
+    rows += [_sample_row(scene, sample, max(width // 12, 5)) for sample in range(listed)]
+
+    summary = []
+    if left_out := count - listed:
+        message = ngettext("{count} more row adds {loss}", "{count} more rows add {loss}", left_out)
+        summary.append(
+            styled(message, "dim", count=left_out, loss=rough(batch.loss[listed:].sum()))
         )
-        rows.append(
-            [
-                *((shorten(label, names), "") for label in labels),
-                (reward, "r"),
-                (after, "v"),
-                (str(int(batch.going_on[i])), ""),
-                (scene.numbers.equals(worked, target), "dim"),
-                (target, "bold"),
-                (value(batch.prediction[i]), "q"),
-                (rough(batch.loss[i]), ""),
-            ]
-        )
-    rest = (
-        f"{count - listed} more rows add {rough(batch.loss[listed:].sum())}; "
-        if listed < count
-        else ""
-    )
-    summary = [(f"{rest}mean loss of {count} ≈ ", "dim"), (rough(batch.loss.mean()), "bold")]
-    return [*aligned(rows, "<<<>", 2 if width > 70 else 1), summary]
+    mean = [(rough(batch.loss.mean()), "bold")]
+    summary.append(styled(_("mean loss of {count} ≈ {loss}"), "dim", count=count, loss=mean))
+    gap = 2 if width >= _WIDTH_FOR_ROOMY_BATCH else 1
+    return [*aligned(rows, "<<<>", gap), joined(summary, "; ")]
+
+
+def _sample_row(scene: Scene, sample: int, name_width: int) -> Line:
+    batch = scene.batch
+    assert batch
+    mdp = scene.mdp
+    pair = batch.pair[sample]
+    state = mdp.states[mdp.pair_state[pair]]
+    names = [state, mdp.action_name(pair), mdp.next_name(batch.outcome[sample])]
+
+    reward = reward_numeral(batch.reward[sample])
+    after = Numeral(batch.after[sample], Spelling.VALUE)
+    going_on = Numeral(int(batch.going_on[sample]), Spelling.GIVEN)
+    target = Numeral(batch.target[sample], Spelling.VALUE)
+    working = one_step(reward, gamma_numeral(scene.settings.gamma), Product(after, going_on))
+    writer = Writer(scene.numbers)
+    return [
+        *((shorten(name, name_width), "") for name in names),
+        (writer.digits(reward), "r"),
+        (writer.digits(after), "v"),
+        (writer.digits(going_on), ""),
+        (writer.relation(Result(working, target)), "dim"),
+        (writer.digits(target), "bold"),
+        (scene.numbers.value(batch.prediction[sample]), "q"),
+        (rough(batch.loss[sample]), ""),
+    ]

@@ -1,232 +1,234 @@
-"""The term table: a row for each branch of the tree, with its arithmetic."""
+"""The term table: which branches of the tree get a row, and the cells of each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from bellman_tui.explain.tree import Branch, Node, NodePath, Tree
-from bellman_tui.model.names import counted
-from bellman_tui.model.numbers import Number
-from bellman_tui.render import numbers as formats
-from bellman_tui.render.canvas.text import Line, aligned, line_width, shorten, text_width
-from bellman_tui.render.numbers import Numbers, read
+from bellman_tui.explain.expression import Role, Sign
+from bellman_tui.explain.nodes import Branch, Node, NodePath, is_action_level, on_path
+from bellman_tui.explain.terms import TermArithmetic
+from bellman_tui.explain.tree import Tree, Window
+from bellman_tui.locale import _, ngettext, pgettext
+from bellman_tui.render.backup.writer import TERMINAL, Format, Notation, Writer
+from bellman_tui.render.canvas.text import Line, Span, shorten
+from bellman_tui.render.numbers import Numbers
 
+BLANK = ("", "")
 _FRACTION_WIDTH = 15
-_BLANK = ("", "")
+_FEWEST_ROWS = 2  # of a family: one branch, and the rest
 
 
-class Row(NamedTuple):
-    key: NodePath
-    names: Line
-    inner: Line  # the arithmetic of a leaf's branch
-    outer: Line  # on the last row of a family: its total, and the arithmetic of its own branch
+class Shown(NamedTuple):
+    """A branch that the table has room for, and those of its own branches that it has room for."""
+
+    branch: Branch
+    family: list["Shown"]
+
+    @property
+    def rows(self) -> int:
+        """A branch shares its row with the last of its family."""
+        return sum(child.rows for child in self.family) or 1
+
+
+def fold(tree: Tree, parent: Node, depth: int, rows: int) -> list[Shown]:
+    """The branches down to `depth` levels, in at most `rows` rows (or two) that still add up.
+
+    The open branch has most of the rows. Its siblings have one each, and more while any are spare.
+    """
+    rows = max(rows, _FEWEST_ROWS)
+    whole = {shown.branch.node.path: shown for shown in _unfolded(tree, parent, depth)}
+    if sum(shown.rows for shown in whole.values()) <= rows:
+        return list(whole.values())
+
+    opened = next((shown for shown in whole.values() if _is_open(tree, shown)), None)
+    for_siblings = min(len(whole) - 1, max(rows // 3, 1))
+    for_open = max(min(opened.rows, rows - for_siblings), 1) if opened else 1
+    branches = tree.branches(parent, max(rows - for_open + 1, _FEWEST_ROWS))
+    spare = rows - for_open - (len(branches) - 1)
+
+    families: dict[NodePath, list[Shown]] = {}
+    if opened and opened.branch in branches:
+        node = opened.branch.node
+        families[node.path] = fold(tree, node, depth - 1, for_open + max(spare, 0))
+        spare -= Shown(opened.branch, families[node.path]).rows - for_open
+    for branch in branches:
+        path = branch.node.path
+        if path in whole and path not in families and whole[path].rows - 1 <= max(spare, 0):
+            families[path] = whole[path].family
+            spare -= whole[path].rows - 1
+    return [Shown(branch, families.get(branch.node.path, [])) for branch in branches]
+
+
+def _unfolded(tree: Tree, parent: Node, depth: int) -> list[Shown]:
+    if not depth:
+        return []
+    branches = tree.branches(parent)
+    return [Shown(branch, _unfolded(tree, branch.node, depth - 1)) for branch in branches]
+
+
+def _is_open(tree: Tree, shown: Shown) -> bool:
+    return bool(shown.family) and on_path(shown.branch.node, tree.open)
+
+
+class Entry(NamedTuple):
+    """What the table says of one branch, or the heading of one level."""
+
+    path: NodePath
+    name: Span
+    cells: Line  # its arithmetic; above the last level, that starts with its family's total
+    family: list["Entry"]
     closed: str = ""  # what stands in for a family that is not shown
+    ends_in_remark: bool = False
 
 
-def _signs(text: str) -> Line:
-    return [(sign, "dim") for sign in text]
+class Table(NamedTuple):
+    """A term table that is yet to be laid out."""
+
+    headings: list[Entry]  # one for each level
+    entries: list[Entry]  # of the first level
 
 
 @dataclass
 class Terms:
+    """Writes the term table of a window on a tree."""
+
     tree: Tree
+    window: Window
     numbers: Numbers
+    format: Format = TERMINAL
     hidden: bool = False
     name_width: int = 20
 
-    def _value(self, x: Number) -> str:
-        return self.numbers.value(x, _FRACTION_WIDTH if self.numbers.exact else None)
+    def __post_init__(self) -> None:
+        self._arithmetic = TermArithmetic(self.tree, self.hidden)
+        number_width = _FRACTION_WIDTH if self.numbers.exact else None
+        self._writer = Writer(self.numbers, Notation.COLUMNS, self.format, number_width)
+        self._last_level = len(self.window.top.path) + self.window.depth
 
-    def _result(self, worked: Number, x: Number, style: str = "") -> Line:
-        text = self._value(x)
-        return (
-            [("=", "dim"), ("?", style)]
-            if self.hidden
-            else [(self.numbers.equals(worked, text), "dim"), (text, style)]
-        )
+    def table(self, rows: int) -> Table:
+        """The headings, and entries for at most `rows` rows."""
+        family = fold(self.tree, self.window.top, self.window.depth, rows)
+        table = Table(list(self._headings.values()), [self._entry(shown) for shown in family])
+        if self._each_action_has_one_term(table):
+            return _without_totals(table)
+        return table
 
-    def cells(self, branch: Branch) -> Line:
-        """One branch's arithmetic, a cell for each column of `heading`."""
-        node, given = branch.node, self.numbers.given
-        value = self._value(node.value)
-        masked = self.hidden and (node.branches or node.is_rest)
-        seen = (
-            "?" if masked else value + ("*" if node.fresh else ""),
-            "q" if node.is_action else "v",
-        )
+    @cached_property
+    def _headings(self) -> dict[int, Entry]:
+        levels = range(len(self.window.top.path) + 1, self._last_level + 1)
+        return {level: self._heading(level) for level in levels}
+
+    def _heading(self, level: int) -> Entry:
+        cells = self._heading_cells(level)
+        if is_action_level(level):
+            name = pgettext("column heading", "action")
+            if self.tree.backup.policy is None:
+                cells.append(BLANK)  # over the remarks
+        else:
+            name = pgettext("column heading: the next state", "next")
+        if level < self._last_level:
+            totals = [BLANK] if is_action_level(level) else [BLANK, BLANK]
+            cells = [*totals, *cells]
+        return Entry((), (self.format.words(name), "dim"), cells, [])
+
+    def _heading_cells(self, level: int) -> Line:
+        return self._writer.line(self._arithmetic.heading(level, self._is_value_first(level)))
+
+    def _is_value_first(self, level: int) -> bool:
+        return is_action_level(level) and level < self._last_level
+
+    def _entry(self, shown: Shown) -> Entry:
+        branch = shown.branch
+        node = branch.node
+        name = self.format.words(shorten(node.name, self.name_width))
+        cells = self._cells(branch)
+        closed = ""
+        if len(node.path) < self._last_level:
+            cells = self._total(node, [child.branch for child in shown.family]) + cells
+            if node.branches and not shown.family:
+                closed = self.format.words(_count_of_branches(node))
+        family = [self._entry(child) for child in shown.family]
+        name_style = "dim" if node.is_rest else ""
+        return Entry(node.path, (name, name_style), cells, family, closed, branch.weight is None)
+
+    def _cells(self, branch: Branch) -> Line:
+        """One branch's arithmetic, a cell for each of its heading's."""
+        node = branch.node
+        level = len(node.path)
         if branch.weight is None:
-            remark = (
-                "at most" if node.is_rest else ("◀ max" if node.best and not self.hidden else "")
-            )
-            return [seen, (remark, "dim" if node.is_rest else "accent")]
-        weight = (given(branch.weight), "pi" if node.is_action else "p")
-        if node.is_rest:
-            blanks = [_BLANK] * (len(self.heading(node, "")) - 2)
-            return [weight, *blanks, ("?" if self.hidden else self._value(branch.term), "")]
-        if branch.reward is None:
-            worked = read(weight[0]) * read(value) if branch.weight else 0
-            return [weight, *_signs("×"), seen, *self._result(worked, branch.term)]
-        reward, gamma = given(branch.reward), formats.gamma(self.tree.backup.gamma)
-        worked = read(weight[0]) * (read(reward) + read(gamma) * read(value))
-        inside = [(reward, "r"), *_signs("+"), (gamma, "gamma"), *_signs("×"), seen]
-        return [weight, *_signs("×["), *inside, *_signs("]"), *self._result(worked, branch.term)]
+            return [*self._writer.line(self._arithmetic.value(node)), self._remark(node)]
+        value_first = self._is_value_first(level)
+        if not node.is_rest:
+            return self._writer.line(self._arithmetic.of_branch(branch, value_first))
+        cells = [BLANK] * len(self._heading_cells(level))
+        weight_column = 2 if value_first else 0  # Q × π, or π × Q
+        [cells[weight_column]] = self._writer.line(self._arithmetic.weight(branch))
+        [cells[-1]] = self._writer.line(self._arithmetic.term(branch))
+        return cells
 
-    def heading(self, node: Node, prime: str) -> Line:
-        term = [*_signs("="), ("term", "dim")]
-        if node.is_action:
-            q = (f"Q(s{prime},a{prime})", "q")
-            return [("π", "pi"), *_signs("×"), q, *term] if self.tree.backup.policy else [q, _BLANK]
-        # In Q from Q, the next state's value is worked out from its Q, not read from a table.
-        worked = "Σ πQ" if self.tree.backup.policy else "max Q"
-        after = (worked if self.tree.form == ("q", "q") else "V(s′)", "v")
-        if self.tree.split:
-            return [("P", "p"), *_signs("×"), after, *term]
-        inside = [("r", "r"), *_signs("+"), ("γ", "gamma"), *_signs("×"), after]
-        return [("p", "p"), *_signs("×["), *inside, *_signs("]"), *term]
+    def _remark(self, node: Node) -> Span:
+        if node.is_rest:
+            return self.format.words(_("at most")), "dim"
+        if node.best and not self.hidden:
+            return f"{self.format.sign(Sign.POINTER)} {self.format.sign(Sign.MAX)}", "accent"
+        return BLANK
 
     def _total(self, node: Node, family: list[Branch]) -> Line:
         """How the family's terms make the node's value, which the next cells then use."""
-        if not family or family[0].weight is None:
-            return [_BLANK]
-        worked = sum(read(self._value(branch.term)) for branch in family)
-        if node.reward is None:
-            sign = self._result(worked, node.value)[0][0]
-            return [("" if len(family) == 1 and sign == "=" else f"Σ{sign}", "dim")]
-        reward, gamma = self.numbers.given(node.reward), formats.gamma(self.tree.backup.gamma)
-        sign = self._result(read(reward) + read(gamma) * worked, node.value)[0][0]
-        return [(f"{reward}+{gamma}×Σ{sign}", "r")]
-
-    def _name(self, node: Node) -> Line:
-        return [(shorten(node.name, self.name_width), "dim" if node.is_rest else "name")]
-
-    def _outer(self, node: Node, cells: Line, total: Line) -> Line:
-        """A family's total, then what its branch does with it."""
-        if node.is_action and self.tree.backup.policy:
-            weight, times, value, *term = cells
-            return [*total, value, times, weight, *term]
+        total = self._sum_of(node, family)
         if node.is_action:
-            return [*total, *cells]
-        text, style = cells[2 if self.tree.split else 7]
-        return [*total, (f"{text}; " if total[0][0] else "", style), *cells]
+            return [total]  # its value is the very next cell
+        if total == BLANK:
+            return [BLANK, BLANK]
+        [(value, style)] = self._writer.line(self._arithmetic.value(node))
+        return [total, (f"{value}{self.format.sign(Sign.THEN)} ", style)]
 
-    def _family(self, branch: Branch, family: list[Branch]) -> list[Row]:
-        node = branch.node
-        outer = self._outer(node, self.cells(branch), self._total(node, family))
-        if not family:
-            kind = "outcome" if node.is_action else "action"
-            closed = counted(node.branches, kind) if node.branches else ""
-            return [Row(node.path, [*self._name(node), _BLANK], [], outer, closed)]
-        return [
-            Row(
-                leaf.node.path,
-                [*(self._name(node) if leaf is family[0] else [_BLANK]), *self._name(leaf.node)],
-                self.cells(leaf),
-                outer if leaf is family[-1] else [],
-            )
-            for leaf in family
-        ]
+    def _sum_of(self, node: Node, family: list[Branch]) -> Span:
+        if not family or family[0].weight is None:
+            return BLANK
+        result = self._arithmetic.of_family(node, family)
+        sign = Sign.EQUALS if self.hidden else self._writer.relation(result)
+        text = self._writer.text(result.working) + self.format.sign(sign)
+        if node.reward is not None:
+            return text, Role.REWARD
+        if len(family) == 1 and sign is Sign.EQUALS:
+            return BLANK
+        return text, "dim"
 
-    def rows(self, room: int) -> list[Row]:
-        """The heading, then at most `room` rows (but never under two) that still add up."""
-        tree, room = self.tree, max(room, 2)
-        branches = tree.branches(tree.root)
-        first = branches[0].node
-        names = [("action", "dim"), ("next", "dim")][:: 1 if first.is_action else -1]
-        if tree.form.depth == 1:
-            head = Row((), names[:1], self.heading(first, ""), [])
-            shown = tree.branches(tree.root, room)
-            return [head, *(Row(b.node.path, self._name(b.node), self.cells(b), []) for b in shown)]
-        leaf = Node((*first.path, 0), "", 0, 0)
-        rows = [
-            Row(
-                (),
-                names,
-                self.heading(leaf, "′"),
-                self._outer(first, self.heading(first, ""), [_BLANK]),
-            )
-        ]
-        sizes = {b.node.path: len(tree.branches(b.node)) for b in branches}
-        if sum(max(count, 1) for count in sizes.values()) <= room:
-            rows += [row for b in branches for row in self._family(b, tree.branches(b.node))]
-            if first.is_action and not tree.split and set(sizes.values()) == {1}:
-                # With one outcome each, the term is the action's value: say it once.
-                rows[0].inner[-1] = rows[0].outer[1]
-                rows = [row._replace(outer=row.outer[2:]) for row in rows]
-            return rows
-        for_open = max(
-            min(sizes.get(tree.open, 0), room - min(len(branches) - 1, max(room // 3, 1))), 1
-        )
-        shown = tree.branches(tree.root, max(room - for_open + 1, 2))
-        spare, opened = room - for_open - len(shown) + 1, {}
-        for branch in sorted(shown, key=lambda branch: branch.node.path != tree.open):
-            extra = sizes.get(branch.node.path, 0) - 1
-            if branch.node.path == tree.open:
-                opened[tree.open] = tree.branches(branch.node, max(for_open + max(spare, 0), 2))
-                spare -= max(len(opened[tree.open]), 1) - for_open
-            elif 0 <= extra <= max(spare, 0):
-                opened[branch.node.path], spare = tree.branches(branch.node), spare - extra
-        rows += [row for b in shown for row in self._family(b, opened.get(b.node.path, []))]
-        return rows
-
-    def lines(self, room: int, height: int) -> list[tuple[NodePath, Line]]:
-        """The table in the roomiest style that fits; each line with the key that it is about."""
-        rows = self.rows(height - 1)
-        for gap in 1, 0:
-            lines = _side_by_side(rows, gap)
-            if max(line_width(line) for _, line in lines) <= room or (
-                self.tree.form.depth == 1 and not gap
-            ):
-                return lines
-        for fewer in range(1, 4):
-            rows = self.rows(height - 1 - fewer)
-            if len(lines := _stacked(rows, 1)) <= height:
-                break
-        return lines if max(line_width(line) for _, line in lines) <= room else _stacked(rows, 0)
+    def _each_action_has_one_term(self, table: Table) -> bool:
+        """Whether each of the last actions has one outcome, whose term is then its value."""
+        if self.window.depth == 1 or is_action_level(self._last_level) or self.tree.split:
+            return False
+        actions = entries_by_level(table)[-2]
+        return {len(action.family) for action in actions} == {1}
 
 
-def _columns(rows: list[Line], gap: int) -> list[Line]:
-    count = max(map(len, rows))
-    return aligned([[*row, *[_BLANK] * (count - len(row))] for row in rows], ">", gap)
+def _count_of_branches(node: Node) -> str:
+    count = node.branches
+    if node.is_action:
+        return ngettext("{count:,} outcome", "{count:,} outcomes", count).format(count=count)
+    return ngettext("{count:,} action", "{count:,} actions", count).format(count=count)
 
 
-def _side_by_side(rows: list[Row], gap: int) -> list[tuple[NodePath, Line]]:
-    names = aligned([row.names for row in rows], "<", 1 + gap)
-    inner = _columns([row.inner for row in rows], gap)
-    outer = _columns([_spaced(row.outer) for row in rows], gap)
-    lines = []
-    for row, name, left, right in zip(rows, names, inner, outer, strict=True):
-        start = [*name, (" " * (1 + gap), ""), *left]
-        if row.closed:
-            lead = name[:3]
-            start = [
-                *lead,
-                (f" {' ' * gap}{row.closed}".ljust(line_width(start) - line_width(lead)), "dim"),
-            ]
-        lines.append((row.key, [*start, (" " * (1 + gap) * bool(right), ""), *right]))
-    return lines
+def entries_by_level(table: Table) -> list[list[Entry]]:
+    levels = [table.entries]
+    while len(levels) < len(table.headings):
+        levels.append([child for entry in levels[-1] for child in entry.family])
+    return levels
 
 
-def _spaced(outer: Line) -> Line:
-    """Keep words and totals apart, even in the tight style."""
-    return [(f" {text}" if text in ("◀ max", "at most") else text, style) for text, style in outer]
+def _without_totals(table: Table) -> Table:
+    """The table with each last action's value said once, as its only outcome's term."""
 
+    def trimmed(entry: Entry, levels_below: int) -> Entry:
+        if levels_below > 1:
+            family = [trimmed(child, levels_below - 1) for child in entry.family]
+            return entry._replace(family=family)
+        _total, _value, *cells = entry.cells
+        return entry._replace(cells=cells)
 
-def _stacked(rows: list[Row], gap: int) -> list[tuple[NodePath, Line]]:
-    """For narrow panes: a family's own arithmetic on a line above its members."""
-    head, *body = rows
-    inner = _side_by_side(
-        [row._replace(names=row.names[1:], outer=[], closed="") for row in rows], gap
-    )
-    names = [row.names[0] for row in body if row.names[0][0]]
-    closing = [row for row in body if row.outer]
-    outer = _columns([_spaced(row.outer) for row in closing], gap)
-    longest = max(text_width(text) for text, _ in names)
-    lines, families = [inner[0]], iter(zip(names, closing, outer, strict=True))
-    for row, (key, line) in zip(body, inner[1:], strict=True):
-        if row.names[0][0]:
-            name, last, cells = next(families)
-            family = last.key[:-1] if last.inner else last.key
-            lines.append((family, [name, (" " * (longest - text_width(name[0]) + 1), ""), *cells]))
-        if row.inner:
-            lines.append((key, [(" ", ""), *line]))
-    heading = [(head.key, [(" ", ""), *inner[0][1]])] * any(row.inner for row in body)
-    return [*heading, *lines[1:]]
+    *upper, actions, outcomes = table.headings
+    _total, value, *_others = actions.cells
+    outcomes = outcomes._replace(cells=[*outcomes.cells[:-1], value])
+    entries = [trimmed(entry, len(table.headings) - 1) for entry in table.entries]
+    return Table([*upper, trimmed(actions, 1), outcomes], entries)
