@@ -23,14 +23,14 @@ from bellman_tui.explain.nodes import (
     NodePath,
     importance,
     most_important,
-    on_path,
     rest,
 )
 from bellman_tui.locale import _
 from bellman_tui.model.numbers import Array, Number, best_place
 
-__all__ = ["FORMS", "MOST_LEVELS", "Form", "NodePath", "Tree", "Window", "grow"]
+__all__ = ["FEWEST_LEVELS", "FORMS", "MOST_LEVELS", "Form", "NodePath", "Tree", "Window", "grow"]
 
+FEWEST_LEVELS = 2  # in a window: one whole move
 MOST_LEVELS = 6  # that anybody can take in at once
 
 
@@ -113,10 +113,11 @@ class Tree:
         return [*(single[place] for place in kept), folded]
 
     def _wanted_places(self, branches: list[Branch]) -> list[int]:
-        places = []
-        for path in self.cursor, self.sampled, self.open:
-            places += [place for place, branch in enumerate(branches) if on_path(branch.node, path)]
-        return places
+        """Which of these siblings lie on the cursor's, the sampled and the open path."""
+        level = len(branches[0].node.path)
+        places = {branch.node.path: place for place, branch in enumerate(branches)}
+        wanted = [path[:level] for path in (self.cursor, self.sampled or (), self.open)]
+        return [places[path] for path in wanted if path in places]
 
     def levels(self, window: Window) -> list[list[Branch]]:
         """The graph's branches at each level of the window. Levels past every ending are empty."""
@@ -130,7 +131,7 @@ class Tree:
 
     def window(self, most_levels: int = MOST_LEVELS) -> Window:
         """The whole tree if it has few enough levels; else whole moves, down to the cursor's."""
-        most_levels = min(max(most_levels, 2), MOST_LEVELS)
+        most_levels = min(max(most_levels, FEWEST_LEVELS), MOST_LEVELS)
         if self.depth <= most_levels:
             return Window(self.root, self.depth)
         depth = most_levels - most_levels % 2

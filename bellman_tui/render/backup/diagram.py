@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bellman_tui.explain.nodes import Node, on_path
-from bellman_tui.explain.tree import Tree, Window
+from bellman_tui.explain.tree import FEWEST_LEVELS, Tree, Window
 from bellman_tui.locale import _
 from bellman_tui.render.backup.arrangement import Placed, arrange, by_level, middle
 from bellman_tui.render.backup.cards import NUMBER_WIDTH, Labels
@@ -40,9 +40,16 @@ class _WireLook(NamedTuple):
 
 def draw(labels: Labels, width: int, height: int) -> Canvas:
     """The diagram, with as many levels as fit. It may be larger than asked, if it must."""
-    tree = labels.tree
-    window = tree.window((height - 2) // _LEAST_ROWS_PER_LEVEL)
-    note = window_note(tree, window)
+    window = labels.tree.window((height - 2) // _LEAST_ROWS_PER_LEVEL)
+    canvas = _draw_window(labels, window, width, height)
+    while canvas.height > height and window.depth > FEWEST_LEVELS:
+        window = labels.tree.window(window.depth - 1)
+        canvas = _draw_window(labels, window, width, height)
+    return canvas
+
+
+def _draw_window(labels: Labels, window: Window, width: int, height: int) -> Canvas:
+    note = window_note(labels.tree, window)
     if not note:
         return _Drawing(labels, window).draw(width, height)
     drawn = _Drawing(labels, window).draw(width, height - 1)

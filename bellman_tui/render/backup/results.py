@@ -1,8 +1,18 @@
 """A backup's result: the sign of its equation, its workings, and how its two sides compare."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from bellman_tui.explain.expression import Equation, Numeral, Result, Role, Sign, Spelling, Symbol
+from bellman_tui.explain.expression import (
+    Equation,
+    Expression,
+    Numeral,
+    Result,
+    Role,
+    Sign,
+    Spelling,
+    Symbol,
+)
 from bellman_tui.explain.formula import formula
 from bellman_tui.explain.working import Working, complete_depth, left_side, value_role
 from bellman_tui.locale import _
@@ -60,6 +70,16 @@ def verdict(scene: Scene, tick: str = "✓ ") -> Line:
     return styled(message, "dim", left=[(left, "bold")], right=[(right, "bold")])
 
 
+class Written(NamedTuple):
+    """An equation, and its line in a terminal."""
+
+    equation: Equation
+    line: Line
+
+    def adds_nothing_to(self, earlier: "Written") -> bool:
+        return self.line == earlier.line or isinstance(self.equation.right, Numeral)
+
+
 @dataclass
 class Results:
     """Chooses the workings of the root's value that fit lines of this width in a terminal."""
@@ -78,7 +98,7 @@ class Results:
 
     def lines(self, most: int) -> list[Line]:
         """The workings or else the bare answer, which is wrapped and never cut short."""
-        lines = [line for _equation, line in self.workings(most)]
+        lines = [written.line for written in self.workings(most)]
         return lines or wrap(self._writer.line(self.bare()), self.width)
 
     def bare(self) -> Equation:
@@ -88,45 +108,49 @@ class Results:
         answer = Numeral(self.scene.tree.root.value, Spelling.VALUE, is_answer=True, typeset=False)
         return Equation(self._left, answer, self._sign)
 
-    def workings(self, most: int) -> list[tuple[Equation, Line]]:
-        """The fullest equations that fit, each with its line."""
+    def workings(self, most: int) -> list[Written]:
+        """The fullest equations that fit."""
         if self.scene.display.hidden:
             return []
         return self._with_every_term(most) or self._folded()
 
-    def _with_every_term(self, most: int) -> list[tuple[Equation, Line]]:
+    def _with_every_term(self, most: int) -> list[Written]:
         """From the deepest numbers up to the finished terms."""
         tree = self.scene.tree
         if len(tree.branches(tree.root)) * _NARROWEST_TERM >= self.width:
             return []
-        workings: list[tuple[Equation, Line]] = []
+        workings: list[Written] = []
         for depth in range(complete_depth(tree), -1, -1):
-            equation = self._equation(depth)
-            line = self._writer.line(equation)
-            is_bare = isinstance(equation.right, Numeral)
-            is_repeat = any(is_bare or line == earlier for _equation, earlier in workings)
-            if line_width(line) <= self.width and not is_repeat:
-                workings.append((equation, line))
+            written = self._if_it_fits(depth)
+            if written and not any(written.adds_nothing_to(earlier) for earlier in workings):
+                workings.append(written)
             if len(workings) == most:
                 break
         return workings
 
-    def _folded(self) -> list[tuple[Equation, Line]]:
+    def _folded(self) -> list[Written]:
         """As many finished terms as fit, and the rest as one."""
         tree = self.scene.tree
         hopeful = min(len(tree.branches(tree.root)) - 1, self.width // _USUAL_TERM)
         for count in range(hopeful, 1, -1):
-            equation = self._equation(0, count)
-            line = self._writer.line(equation)
-            if line_width(line) <= self.width:
-                return [(equation, line)]
+            if written := self._if_it_fits(0, count):
+                return [written]
         return []
 
-    def _equation(self, depth: int, most: int | None = None) -> Equation:
+    def _if_it_fits(self, depth: int, most_terms: int | None = None) -> Written | None:
         root = self.scene.tree.root
-        working = Working(self.scene.tree).of_node(root, depth, most)
+        writer = self._writer
+        working = Working(self.scene.tree).of_node(root, depth, most_terms)
         answer = Numeral(root.value, Spelling.BRIEF, value_role(root), is_answer=True)
-        digits = self._writer.digits
-        if isinstance(working, Numeral) and digits(working) == digits(answer):
-            return Equation(self._left, answer, self._sign)
-        return Equation(self._left, Result(working, answer), self._sign)
+        if isinstance(working, Numeral) and writer.digits(working) == writer.digits(answer):
+            return self._written(answer)
+        # Most tries are too wide, so measure before the slow choice between = and ≈.
+        written = self._written(Equation(working, answer))
+        if written and writer.relation(Result(working, answer)) is Sign.ABOUT:
+            return self._written(Equation(working, answer, Sign.ABOUT))
+        return written
+
+    def _written(self, right: Expression) -> Written | None:
+        equation = Equation(self._left, right, self._sign)
+        line = self._writer.line(equation)
+        return Written(equation, line) if line_width(line) <= self.width else None

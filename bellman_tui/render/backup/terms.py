@@ -23,11 +23,14 @@ class Shown(NamedTuple):
 
     branch: Branch
     family: list["Shown"]
+    rows: int = 1
 
-    @property
-    def rows(self) -> int:
-        """A branch shares its row with the last of its family."""
-        return sum(child.rows for child in self.family) or 1
+    @staticmethod
+    def of(branch: Branch, family: list["Shown"]) -> "Shown":
+        if not family:
+            return Shown(branch, family)
+        # A branch takes no row of its own: it stands beside its family.
+        return Shown(branch, family, sum(child.rows for child in family))
 
 
 def fold(tree: Tree, parent: Node, depth: int, rows: int) -> list[Shown]:
@@ -50,20 +53,20 @@ def fold(tree: Tree, parent: Node, depth: int, rows: int) -> list[Shown]:
     if opened and opened.branch in branches:
         node = opened.branch.node
         families[node.path] = fold(tree, node, depth - 1, for_open + max(spare, 0))
-        spare -= Shown(opened.branch, families[node.path]).rows - for_open
+        spare -= Shown.of(opened.branch, families[node.path]).rows - for_open
     for branch in branches:
         path = branch.node.path
         if path in whole and path not in families and whole[path].rows - 1 <= max(spare, 0):
             families[path] = whole[path].family
             spare -= whole[path].rows - 1
-    return [Shown(branch, families.get(branch.node.path, [])) for branch in branches]
+    return [Shown.of(branch, families.get(branch.node.path, [])) for branch in branches]
 
 
 def _unfolded(tree: Tree, parent: Node, depth: int) -> list[Shown]:
     if not depth:
         return []
     branches = tree.branches(parent)
-    return [Shown(branch, _unfolded(tree, branch.node, depth - 1)) for branch in branches]
+    return [Shown.of(branch, _unfolded(tree, branch.node, depth - 1)) for branch in branches]
 
 
 def _is_open(tree: Tree, shown: Shown) -> bool:

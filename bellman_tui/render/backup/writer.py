@@ -48,7 +48,7 @@ class Format:
     """How each piece of an expression is spelt in a terminal. Other formats override this."""
 
     def sign(self, sign: Sign) -> str:
-        return sign.value
+        return str(sign)
 
     def number(self, digits: str, typeset: bool) -> str:
         return formats.typeset(digits) if typeset else digits

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bellman_tui.explain.expression import Equation, Numeral, Symbol
+from bellman_tui.explain.tree import FEWEST_LEVELS
 from bellman_tui.locale import _
 from bellman_tui.render.backup import diagram
 from bellman_tui.render.backup.cards import Labels
@@ -107,7 +108,7 @@ def _diagram(scene: Scene) -> str:
     """The terminal's diagram, without its left margin."""
     tree = scene.tree
     labels = Labels(tree, scene.numbers, name_width=_DIAGRAM_NAME_WIDTH)
-    height = _DIAGRAM_ROWS_PER_LEVEL * max(tree.window().depth, 2)
+    height = _DIAGRAM_ROWS_PER_LEVEL * max(tree.window().depth, FEWEST_LEVELS)
     rows = str(diagram.draw(labels, _WIDTH, height)).splitlines()
     margin = min(len(row) - len(row.lstrip()) for row in rows if row)
     return "\n".join(row[margin:] for row in rows)
@@ -163,7 +164,7 @@ def _results(scene: Scene, format: Format) -> list[Line]:
     results = Results(scene, _WIDTH)
     writer = results.writer(format)
     if workings := results.workings(_MOST_RESULTS):
-        return [writer.line(equation) for equation, _line in workings]
+        return [writer.line(written.equation) for written in workings]
     bare = results.bare()
     fits = line_width(results.writer(TERMINAL).line(bare)) <= _WIDTH
     if fits or not isinstance(bare.right, Numeral):
