@@ -163,8 +163,7 @@ def explain(
 
     with progress_bar():
         workbench.do(lambda frame: workbench.method.finish(frame, request))
-    _ending, write = WORKED[file_format]
-    click.echo(write(Scene(workbench)), nl=False)
+    click.echo(WORKED[file_format].write(Scene(workbench)), nl=False)
     print_notes(*ready.remarks, *unused)
 
 

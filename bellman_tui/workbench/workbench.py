@@ -97,7 +97,7 @@ class Workbench:
         form = FORMS[f"{values.kind}-{values.kind}"]
         cursor_is_in_tree = form.root == "v" or self.cursor[:1] == path[:1]
         opened = self.cursor if cursor_is_in_tree else ()
-        tree = grow(backup, values, self.state, form, opened, sampled=path)
+        tree = grow(backup, values, self.state, form, opened, sampled=path, moves=len(update.moves))
         return replace(tree, now=update.old, learnt=update.new)
 
     @property

@@ -132,3 +132,8 @@ def test_the_checker_catches_a_wrong_sum():
         with pytest.raises(AssertionError):
             arithmetic.check_screen(wrong, 3)
     assert arithmetic.evaluate("⅓(−10 + 13)") == Fraction(1)
+
+
+def test_latex_keeps_a_folded_rows_two_numbers_apart(cli):
+    text = cli("explain", "jacks-rental", "r4c4", "--form", "q-v", "--format", "latex").stdout
+    assert re.search(r"more}\$ & \$[\d.]+\\quad [\d.]+\$", text)
