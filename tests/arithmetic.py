@@ -20,6 +20,7 @@ def evaluate(text):
     text = re.sub(r"(?<=\d)\(", "*(", text.replace("−", "-").replace("·", "*"))
     text = re.sub(r"\d+(?:\.\d+)?(?:e-?\d+)?(?:/\d+)?", r"F('\g<0>')", text)
     text = re.sub("[²³]", lambda m: "**" + unicodedata.normalize("NFKC", m[0]), text)
+    text = re.sub(r"(?<=\d)\(", "*(", text)
     return eval(text, {"F": Fraction})
 
 

@@ -19,6 +19,7 @@ class MainScreen(Screen[None]):
     """It only shows things. What keys and clicks do is up to the app."""
 
     AUTO_FOCUS = ""
+    BLANK = True  # the widgets cover it, so Textual need not style its background
 
     class Resized(Message):
         """Everything must be drawn again."""
