@@ -1,9 +1,7 @@
-"""A way to complete at values: the right one, or one with slips in it."""
+"""A way to arrive at values: the right one, or one with mistakes in it."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,19 +9,15 @@ import numpy as np
 from bellman_tui.algorithms.backup import Estimate
 from bellman_tui.algorithms.support.sweeps import one_sweep
 from bellman_tui.algorithms.support.swept_table import SweptTable
+from bellman_tui.locale import _
+from bellman_tui.model import progress
 from bellman_tui.model.numbers import Array, distance
-from bellman_tui.model.progress import report
 from bellman_tui.solver.truth import truth
+from bellman_tui.teach.causes import Cause
 from bellman_tui.teach.mistakes import Setup
 
 MOST_SWEEPS = 300
-
-
-class Cause(NamedTuple):
-    """One thing that the learner did otherwise."""
-
-    id: str
-    says: str
+_PAST_A_HALF = 1 + 1e-12  # NumPy rounds an exact half to the even digit
 
 
 class Rounding(NamedTuple):
@@ -33,11 +27,13 @@ class Rounding(NamedTuple):
     by_hand: bool
 
     def __call__(self, values: Array) -> Array:
-        return np.round(values * (1 + 1e-12) if self.by_hand else values, self.places)
+        if self.by_hand:
+            values = values * _PAST_A_HALF
+        return np.round(values, self.places)
 
 
 class OneBackup(NamedTuple):
-    """The only backup that has the slip, and the values that it read."""
+    """The only backup that has the mistake, and the values that it read."""
 
     state: int
     reads: Array
@@ -45,44 +41,52 @@ class OneBackup(NamedTuple):
 
 @dataclass(frozen=True)
 class Calculation:
-    """Some sweeps of a problem from `initial` or, if `sweeps` is None, all that it needs."""
+    """Some sweeps of a setup from `initial` or, if `sweeps` is None, all that it needs."""
 
     problem: Setup
     order: str
     sweeps: int | None
     initial: Array
-    causes: tuple[Cause, ...] = ()
+    causes: tuple[Cause, ...] = ()  # how it differs from the right calculation
     rounding: Rounding | None = None
     only: OneBackup | None = None
 
-    def because(self, cause: str, says: str, **changes: Any) -> "Calculation":
-        return replace(self, causes=(*self.causes, Cause(cause, says)), **changes)
+    def because(self, cause: Cause, **changes: Any) -> "Calculation":
+        """The calculation with one more cause, and the changes that the cause makes to it."""
+        return replace(self, causes=(*self.causes, cause), **changes)
 
     def iterates(self, most: int, until: float = 0) -> Iterator[Array]:
         """V after each sweep, until no value changes by more than `until`."""
-        backup = self.problem.backup
-        v = np.where(backup.mdp.terminal, 0, self.initial)
-        for _ in range(most):
-            report("Trying the usual slips")
-            before, v = v, self._swept(v, self.order)
-            v = self.rounding(v) if self.rounding else v
+        v = self._with_terminals_at_zero(self.initial)
+        for _sweep in range(most):
+            _report_progress()
+            before = v
+            v = self._swept(v, self.order)
+            if self.rounding:
+                v = self.rounding(v)
             yield self.problem.as_written(v)
             if distance(before, v) <= until:
                 return
 
     def values(self) -> Array:
-        report("Trying the usual slips")
-        if self.sweeps is None and not (self.rounding or self.problem.weighs_before_max):
-            return self.problem.as_written(truth(self.problem.backup).values)
-        most = MOST_SWEEPS if self.sweeps is None else self.sweeps
-        return deque(chain([self.initial], self.iterates(most)), maxlen=1)[0]
+        """The values that it ends with."""
+        _report_progress()
+        setup = self.problem
+        is_solvable = not (self.rounding or setup.weighs_before_max)
+        if self.sweeps is None and is_solvable:
+            return setup.as_written(truth(setup.backup).values)
+        last = self.initial
+        for v in self.iterates(MOST_SWEEPS if self.sweeps is None else self.sweeps):
+            last = v
+        return last
 
     def backed_up(self, v: Array) -> Array:
         """What each state's backup gives from these values."""
-        backup = self.problem.backup
-        return self.problem.as_written(
-            self._swept(np.where(backup.mdp.terminal, 0, v), "synchronous")
-        )
+        swept = self._swept(self._with_terminals_at_zero(v), "synchronous")
+        return self.problem.as_written(swept)
+
+    def _with_terminals_at_zero(self, v: Array) -> Array:
+        return np.where(self.problem.backup.mdp.terminal, 0, v)
 
     @np.errstate(invalid="ignore")
     def _swept(self, v: Array, order: str) -> Array:
@@ -95,3 +99,7 @@ class Calculation:
             q = backup.q_from_v(states.v, states.part)
             table.write(states, backup.v_from_q(q, states.part), q)
         return table.after.table
+
+
+def _report_progress() -> None:
+    progress.report(_("Trying the usual slips"))

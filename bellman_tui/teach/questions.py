@@ -1,171 +1,176 @@
 """Things to ask of the workbench, by name: for a lesson's text, and for the learner to predict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from bellman_tui.algorithms.backup import Backup, Estimate
+from bellman_tui.algorithms.backup import Backup
 from bellman_tui.algorithms.returns import returns
 from bellman_tui.algorithms.support.return_sampler import ReturnSampler
+from bellman_tui.locale import _
 from bellman_tui.model.errors import InputError, unknown
-from bellman_tui.model.numbers import Array, distance
+from bellman_tui.model.mdp import Part
+from bellman_tui.model.numbers import distance
 from bellman_tui.model.numerals import parse_number
-from bellman_tui.render import numbers as formats
-from bellman_tui.render.numbers import Numbers
-from bellman_tui.render.values.values import ARROWS
+from bellman_tui.render import numbers
 from bellman_tui.solver.truth import truth
-from bellman_tui.teach.diagnosis import diagnose
-from bellman_tui.teach.typed import Given, as_given, read_typed
-from bellman_tui.teach.verdict import calculation_of, causes_in_words
 from bellman_tui.workbench.discounts import switches
 from bellman_tui.workbench.frame import Frame
 from bellman_tui.workbench.workbench import Workbench
 
-Fact = float | int | list[str]
-_LUCK = 0.1  # one short answer is always thin evidence, and the terms are shown beside the guess
-_OVER_ACTIONS = "max-for-mean", "mean-for-max", "max-of-weighted"
+Fact = float | int | list[str]  # a number, or the names of some actions
 
 
-def _action_values(frame: Frame, state: str) -> Array:
-    mdp = frame.mdp
-    return frame.backup.q_from_v(frame.v, mdp.part([mdp.states.index(state)]))
+class Question(NamedTuple):
+    """The name of a quantity in `FACTS`, and what it is asked of: a state, an action, rewards."""
+
+    quantity: str
+    arguments: tuple[str, ...] = ()
 
 
-def _next(frame: Frame, state: str) -> float:
-    part = frame.mdp.part([frame.mdp.states.index(state)])
-    return float(frame.backup.v_from_q(_action_values(frame, state), part).sum())
+class Quantity(NamedTuple):
+    """How to work something out from a frame and a question's arguments."""
+
+    value: Callable[..., Fact | None]  # None if it has no value in this frame
+    argument_count: int | None = 0  # None for any number
+
+
+# Of a state.
+
+
+def _part(frame: Frame, state: str) -> Part:
+    return frame.mdp.part([frame.mdp.states.index(state)])
+
+
+def _v(frame: Frame, state: str) -> float:
+    return float(frame.v[frame.mdp.states.index(state)])
+
+
+def next_value(frame: Frame, state: str) -> float:
+    """What a backup of the state would give."""
+    part = _part(frame, state)
+    q = frame.backup.q_from_v(frame.v, part)
+    return float(frame.backup.v_from_q(q, part).sum())  # a terminal state's part is empty
 
 
 def _q(frame: Frame, state: str, action: str) -> float:
-    index = frame.mdp.states.index(state)
-    return float(_action_values(frame, state)[frame.mdp.action_place(index, action)])
+    q = frame.backup.q_from_v(frame.v, _part(frame, state))
+    return float(q[frame.mdp.action_place(frame.mdp.states.index(state), action)])
 
 
 def _best(frame: Frame, state: str) -> list[str]:
     mdp = frame.mdp
-    part = mdp.part([mdp.states.index(state)])
-    tied = replace(frame.estimate, kind="v", table=frame.v).ties(frame.backup, part)
-    return [mdp.actions[action] for action in mdp.action[part.pairs][tied].tolist()]
+    part = _part(frame, state)
+    values = replace(frame.estimate, kind="v", table=frame.v)
+    is_best = values.ties(frame.backup, part)
+    return [mdp.actions[action] for action in mdp.action[part.pairs][is_best].tolist()]
+
+
+def _true(frame: Frame, state: str) -> float:
+    return float(truth(frame.backup).values[frame.mdp.states.index(state)])
+
+
+def _optimal(frame: Frame, state: str) -> float:
+    return float(truth(Backup(frame.problem)).values[frame.mdp.states.index(state)])
+
+
+# Of the whole frame.
+
+
+def _error(frame: Frame) -> float:
+    return distance(frame.v, truth(frame.backup).values)
+
+
+def discounted_return(rewards: Sequence[str], gamma: float) -> float:
+    """The return of an episode that pays these rewards, which are given as text."""
+    return returns([float(parse_number(reward)) for reward in rewards], gamma)[0]
+
+
+def _return(frame: Frame, *rewards: str) -> float:
+    return discounted_return(rewards, frame.settings.gamma)
 
 
 def _sampler(frame: Frame) -> ReturnSampler:
     if not (frame.sampler and frame.sampler.returns):
-        raise InputError("there is no return yet")
+        raise InputError(_("there is no return yet"))
     return frame.sampler
 
 
 def _target(frame: Frame) -> float:
-    if not (frame.report.experience and frame.report.experience.updates):
-        raise InputError("there is no update yet")
-    return frame.report.experience.updates[-1].target(frame.settings.gamma)
+    experience = frame.report.experience
+    if not (experience and experience.updates):
+        raise InputError(_("there is no update yet"))
+    return experience.updates[-1].target(frame.settings.gamma)
 
 
-FACTS: dict[str, Callable[..., Fact]] = {
-    "gamma": lambda frame: frame.settings.gamma,
-    "sweep": lambda frame: frame.sweep,
-    "v": lambda frame, state: float(frame.v[frame.mdp.states.index(state)]),
-    "next": _next,
-    "q": _q,
-    "best": _best,
-    "true": lambda frame, state: float(truth(frame.backup).values[frame.mdp.states.index(state)]),
-    "optimal": lambda frame, state: float(
-        truth(Backup(frame.problem)).values[frame.mdp.states.index(state)]
-    ),
-    "error": lambda frame: distance(frame.v, truth(frame.backup).values),
-    "return": lambda frame, *rewards: returns(
-        [float(parse_number(r)) for r in rewards], frame.settings.gamma
-    )[0],
-    "last-return": lambda frame: _sampler(frame).returns[-1],
-    "mean-return": lambda frame: _sampler(frame).mean,
-    "target": _target,
-    "changed": lambda frame: frame.report.rounds[-1],
-    "rounds": lambda frame: len(frame.report.rounds),
-    "switches": lambda frame: len(switches(frame.mdp)),
-    "largest-weight": lambda frame: float(np.abs(frame.report.weights[-1]).max()),
+def _changed(frame: Frame) -> int | None:
+    rounds = frame.report.rounds
+    return rounds[-1] if rounds else None
+
+
+def _largest_weight(frame: Frame) -> float | None:
+    weights = frame.report.weights
+    if weights is None or not len(weights):
+        return None
+    return float(np.abs(weights[-1]).max())
+
+
+FACTS = {
+    "gamma": Quantity(lambda frame: frame.settings.gamma),
+    "sweep": Quantity(lambda frame: frame.sweep),
+    "v": Quantity(_v, argument_count=1),
+    "next": Quantity(next_value, argument_count=1),
+    "q": Quantity(_q, argument_count=2),
+    "best": Quantity(_best, argument_count=1),
+    "true": Quantity(_true, argument_count=1),
+    "optimal": Quantity(_optimal, argument_count=1),
+    "error": Quantity(_error),
+    "return": Quantity(_return, argument_count=None),
+    "last-return": Quantity(lambda frame: _sampler(frame).returns[-1]),
+    "mean-return": Quantity(lambda frame: _sampler(frame).mean),
+    "target": Quantity(_target),
+    "changed": Quantity(_changed),
+    "rounds": Quantity(lambda frame: len(frame.report.rounds)),
+    "switches": Quantity(lambda frame: len(switches(frame.mdp))),
+    "largest-weight": Quantity(_largest_weight),
 }
 
 
-def fact(frame: Frame, name: str, *arguments: str) -> Fact:
+def quantity_named(name: str) -> Quantity:
     if name not in FACTS:
         raise unknown("quantity", name, FACTS)
-    try:
-        return FACTS[name](frame, *arguments)
-    except (TypeError, IndexError):
-        raise InputError(f"'{' '.join([name, *arguments])}' has no value here") from None
+    return FACTS[name]
 
 
-def spoken(workbench: Workbench, name: str, *arguments: str) -> str:
-    found = fact(workbench.frame, name, *arguments)
-    if isinstance(found, list):
-        return " or ".join(found)
-    return (
-        formats.gamma(found) if name == "gamma" else Numbers(workbench.display.digits).brief(found)
-    )
+def fact(frame: Frame, question: Question) -> Fact:
+    """The answer to a question in this frame."""
+    quantity = quantity_named(question.quantity)
+    value = None
+    if quantity.argument_count in (None, len(question.arguments)):
+        value = quantity.value(frame, *question.arguments)
+    if value is None:
+        written = " ".join([question.quantity, *question.arguments])
+        raise InputError(_("'{question}' has no value here").format(question=written))
+    return value
 
 
-def mark(workbench: Workbench, text: str, name: str, *arguments: str) -> tuple[bool, str]:
-    """Whether the typed answer is right, and a sentence on it."""
-    frame, right = workbench.frame, fact(workbench.frame, name, *arguments)
-    answer = spoken(workbench, name, *arguments)
-    if isinstance(right, list):
-        state = frame.mdp.states.index(arguments[0])
-        names = {
-            frame.mdp.action_name(k).casefold(): frame.mdp.action_name(k)
-            for k in frame.mdp.pairs(state)
-        }
-        names |= {arrow: action for action, arrow in ARROWS.items() if action in names}
-        action = names.get(text.strip().casefold(), text.strip())
-        frame.mdp.find_pair(state, action)
-        q, best = (spoken(workbench, "q", arguments[0], each) for each in (action, right[0]))
-        if action in right:
-            return True, f"✓ Yes: {answer}, with Q = {best}."
-        return False, f"✗ Q of {action} is {q}, but {answer} has {best}."
-    typed = read_typed(text)
-    given = as_given({0: typed})
-    if typed.figures < 2 and 1e-9 < abs(typed.value - right) < given.slack[0]:
-        raise InputError("that is close; give one more digit")
-    # Working from the rounded values on screen can move the last digit.
-    on_screen = 0.0 if name == "return" else 10.0**-workbench.display.digits
-    given = given._replace(
-        slack=np.maximum(given.slack, min(on_screen, abs(right) / 5 or on_screen))
-    )
-    if not given.misses(np.array([right])).any():
-        return True, f"✓ Yes: {answer}."
-    return False, f"✗ It is {answer}. {_why(frame, given, name, arguments)}".strip()
+def spoken(workbench: Workbench, question: Question) -> str:
+    """The answer to a question, as it stands in a sentence."""
+    value = fact(workbench.frame, question)
+    if isinstance(value, list):
+        return joined(value, _("{first} or {second}"))
+    if question.quantity == "gamma":
+        return numbers.gamma(value)
+    return numbers.Numbers(workbench.display.digits).brief(value)
 
 
-def _why(frame: Frame, given: Given, name: str, arguments: tuple[str, ...]) -> str:
-    if name == "return":
-        rewards, gamma = [float(parse_number(r)) for r in arguments], frame.settings.gamma
-        guesses = {
-            "you left out the discount": returns(rewards, 1)[0],
-            "you discounted the first reward too": gamma * returns(rewards, gamma)[0],
-        }
-        said = (
-            f"Possibly {says}."
-            for says, x in guesses.items()
-            if not given.misses(np.array([x])).any()
-        )
-        return next(said, "")
-    if name not in ("next", "q"):
+def joined(items: Sequence[str], pattern: str) -> str:
+    """A list, in which `pattern` joins the items so far, {first}, to the next, {second}."""
+    if not items:
         return ""
-    state = frame.mdp.states.index(arguments[0])
-    right = replace(calculation_of(frame, 1, Estimate("v", frame.v)), order="synchronous")
-    if name == "q":  # an action's value is the state's next value if that is its only action
-        if not given.misses(np.array([_next(frame, arguments[0])])).any():
-            return (
-                "That is what the whole state's backup gives. Q has no max or average over actions."
-            )
-        mdp, pair = frame.mdp, frame.mdp.find_pair(state, arguments[1])
-        weights = frame.policy.weights.copy()
-        weights[mdp.pairs(state)] = 0
-        weights[pair] = 1
-        policy = replace(frame.policy, name="one action", weights=weights)
-        right = replace(right, problem=replace(right.problem, policy=policy, maximise=False))
-    found = diagnose(right, given._replace(states=np.array([state])), _LUCK)
-    never = {"sweep-order", *(_OVER_ACTIONS if name == "q" else ())}  # one backup has no order
-    fits = [fit for fit in found.fits if not never & {cause.id for cause in fit.causes}]
-    return (
-        " ".join(causes_in_words(found._replace(fits=fits[:2]), ids=False)) or "Compare the terms."
-    )
+    text = items[0]
+    for item in items[1:]:
+        text = pattern.format(first=text, second=item)
+    return text

@@ -8,7 +8,10 @@ import naive
 import pytest
 
 import bellman_tui as bt
-from bellman_tui.teach.questions import mark
+from bellman_tui.teach import cause_words, mistakes
+from bellman_tui.teach.causes import CauseId
+from bellman_tui.teach.marking import mark
+from bellman_tui.teach.questions import Question, fact
 from bellman_tui.teach.typed import arithmetic
 from bellman_tui.workbench.workbench import Workbench
 
@@ -228,7 +231,11 @@ def verdict(cli, scenario, values, options=""):
             "--policy uniform",
             "r0c1=0.19 r2c1=1.07 r1c0=0.19 r1c2=1.07 r1c1=0.63",
             ["one-backup", "other-gamma"],
-            ["only the backup of r1c1", "left out the discount", "correct: 0 + 0.7·1.07"],
+            [
+                "only the backup of r1c1",
+                "In that backup you left out the discount",
+                "correct: 0 + 0.7·1.07",
+            ],
         ),
         (
             "corners",
@@ -337,9 +344,33 @@ def test_our_own_answer_to_a_large_model_is_correct(cli):
     assert cli("check", "m.csv", "v.csv").stdout.startswith("Correct")
 
 
+def test_each_cause_has_a_sentence_of_its_own(cli, world):
+    found = check(cli, naive.sweeps(world(), 0.9, 2, in_place=True))
+    assert found["explanation"][1] == (
+        "It looks as if you swept in place, reading fresh values (sweep-order). "
+        "You also stopped after sweep 2 (stopped-early)."
+    )
+
+
+@pytest.mark.parametrize("cause", CauseId)
+def test_every_cause_can_be_told_wherever_it_can_stand(cause):
+    sentences = cause_words._SENTENCES[cause]
+    assert sentences.further or cause is CauseId.ONE_BACKUP
+    assert sentences.in_one_backup or cause not in mistakes.MISTAKES
+    assert all(sentence.endswith("{id}.") for sentence in sentences if sentence)
+
+
+@pytest.mark.parametrize("text", ["changed", "largest-weight", "v", "q r0c0", "gamma r0c0"])
+def test_a_quantity_may_have_no_value(text):
+    quantity, *arguments = text.split()
+    frame = Workbench(bt.load("corner-goal")).frame
+    with pytest.raises(bt.InputError, match=f"'{text}' has no value here"):
+        fact(frame, Question(quantity, tuple(arguments)))
+
+
 def test_q_has_no_average_over_actions():
     workbench = Workbench(bt.load("corner-goal"))
-    right, sentence = mark(workbench, "1", "q", "r2c3", "right")
+    right, sentence = mark(workbench, Question("q", ("r2c3", "right")), "1")
     assert not right
     assert "Q has no max or average" in sentence
     assert "policy's average" not in sentence

@@ -41,7 +41,7 @@ def world(seed):
     return scenario, naive.as_table(scenario.mdp), gamma
 
 
-def slipped(model, gamma, digits, rng):
+def mistaken(model, gamma, digits, rng):
     """For each cause: the values that it gives, and the settings and sweeps that were asked for."""
     uniform, mean = naive.uniform(model), {"policy": "uniform"}
     culprit = rng.choice([state for state in model if model[state]])
@@ -88,9 +88,9 @@ def test_the_true_cause_comes_first(digits):
     counts, missed = Counter(), Counter()
     for seed in MODELS:
         scenario, model, gamma = world(seed)
-        for cause, (values, *asked) in slipped(model, gamma, digits, random.Random(seed)).items():
+        for cause, (values, *asked) in mistaken(model, gamma, digits, random.Random(seed)).items():
             found = checked(scenario, values, digits, *asked)
-            if not found.correct:  # some slips change nothing on some models
+            if not found.correct:  # some mistakes change nothing on some models
                 result = (
                     "first" if found.causes[:1] == [cause] else "other" if found.causes else "none"
                 )
