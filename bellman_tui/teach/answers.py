@@ -226,7 +226,7 @@ def _why_unreadable(cells: list[str], state_count: int) -> InputError:
             message = _("'{text}' is not a number; remove it, or give pairs such as a=1+2")
             return InputError(message.format(text=cell[:LONGEST_QUOTED]))
     message = ngettext(
-        "found {count} numbers for {states:,} states; give one for each state in order, "
+        "found {count} number for {states:,} states; give one for each state in order, "
         "pairs such as state=0.5, or a table headed state,value",
         "found {count} numbers for {states:,} states; give one for each state in order, "
         "pairs such as state=0.5, or a table headed state,value",

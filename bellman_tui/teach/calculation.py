@@ -43,7 +43,7 @@ class OneBackup(NamedTuple):
 class Calculation:
     """Some sweeps of a setup from `initial` or, if `sweeps` is None, all that it needs."""
 
-    problem: Setup
+    setup: Setup
     order: str
     sweeps: int | None
     initial: Array
@@ -64,14 +64,14 @@ class Calculation:
             v = self._swept(v, self.order)
             if self.rounding:
                 v = self.rounding(v)
-            yield self.problem.as_written(v)
+            yield self.setup.as_written(v)
             if distance(before, v) <= until:
                 return
 
     def values(self) -> Array:
         """The values that it ends with."""
         _report_progress()
-        setup = self.problem
+        setup = self.setup
         is_solvable = not (self.rounding or setup.weighs_before_max)
         if self.sweeps is None and is_solvable:
             return setup.as_written(truth(setup.backup).values)
@@ -83,15 +83,15 @@ class Calculation:
     def backed_up(self, v: Array) -> Array:
         """What each state's backup gives from these values."""
         swept = self._swept(self._with_terminals_at_zero(v), "synchronous")
-        return self.problem.as_written(swept)
+        return self.setup.as_written(swept)
 
     def _with_terminals_at_zero(self, v: Array) -> Array:
-        return np.where(self.problem.backup.mdp.terminal, 0, v)
+        return np.where(self.setup.backup.mdp.terminal, 0, v)
 
     @np.errstate(invalid="ignore")
     def _swept(self, v: Array, order: str) -> Array:
-        backup = self.problem.backup
-        if not self.problem.weighs_before_max:
+        backup = self.setup.backup
+        if not self.setup.weighs_before_max:
             return one_sweep(backup, Estimate("v", v), order).table
         # Neither of the real algorithms makes this backup.
         table = SweptTable(backup, Estimate("v", v), order)

@@ -36,7 +36,7 @@ class Diagnosis(NamedTuple):
 
 def diagnose(right: Calculation, given: Given, luck: float = LUCK) -> Diagnosis:
     """Compare, and search for causes. `luck` is how often arbitrary numbers may be given one."""
-    setup = right.problem
+    setup = right.setup
     right_values = right.values()
     if right.sweeps is None:  # our own answer may be this far off, and so may a copy of it
         error = truth(setup.backup).error[given.states]

@@ -130,8 +130,8 @@ def _why_wrong_q(frame: Frame, state: str, action: str, given: Given) -> list[st
     weights[mdp.find_pair(index, action)] = 1
     policy = replace(frame.policy, weights=weights, source=PolicySource.BY_HAND)
     sweep = _one_sweep(frame)
-    setup = replace(sweep.problem, policy=policy, maximise=False)
-    return _guesses(replace(sweep, problem=setup), state, given, _NOT_CAUSES_OF_A_Q)
+    setup = replace(sweep.setup, policy=policy, maximise=False)
+    return _guesses(replace(sweep, setup=setup), state, given, _NOT_CAUSES_OF_A_Q)
 
 
 def _one_sweep(frame: Frame) -> Calculation:
@@ -141,7 +141,7 @@ def _one_sweep(frame: Frame) -> Calculation:
 
 def _guesses(right: Calculation, state: str, given: Given, ruled_out: set[CauseId]) -> list[str]:
     """The likeliest causes of a wrong value of this state."""
-    states = np.array([right.problem.mdp.states.index(state)])
+    states = np.array([right.setup.mdp.states.index(state)])
     diagnosis = diagnose(right, given._replace(states=states), _LUCK)
     fits = [fit for fit in diagnosis.fits if ruled_out.isdisjoint(cause.id for cause in fit.causes)]
     if not fits:

@@ -27,12 +27,12 @@ def parting(right: Calculation, yours: Calculation, numbers: Numbers) -> list[st
     """Run both side by side to the first backup that differs, and within it to the action."""
     if yours.only:
         state, reads = yours.only
-        right_backup = _Backup(right.problem, reads, state)
-        your_backup = _Backup(yours.problem, reads, state)
+        right_backup = _Backup(right.setup, reads, state)
+        your_backup = _Backup(yours.setup, reads, state)
         return _side_by_side(right_backup, your_backup, None, numbers)
 
     most = min(right.sweeps or MOST_SWEEPS, yours.sweeps or MOST_SWEEPS)
-    live = ~(right.problem.mdp.terminal & yours.problem.mdp.terminal)
+    live = ~(right.setup.mdp.terminal & yours.setup.mdp.terminal)
     right_before = right.initial
     your_before = yours.initial
     iterates = zip(right.iterates(most), yours.iterates(most), strict=False)
@@ -41,7 +41,7 @@ def parting(right: Calculation, yours: Calculation, numbers: Numbers) -> list[st
         if len(differing):
             state = int(differing[0])
             if yours.rounding and len(yours.causes) == 1:
-                name = right.problem.mdp.states[state]
+                name = right.setup.mdp.states[state]
                 where = _("They part in sweep {sweep}, at {state}:").format(sweep=sweep, state=name)
                 return [where, *_compared(f"{right_v[state]:.10g}", f"{your_v[state]:.10g}")]
             right_backup = _in_sweep(right, right_before, state)
@@ -121,11 +121,11 @@ class _MistakenWorking(Working):
 
 def _in_sweep(calculation: Calculation, v: Array, state: int) -> _Backup:
     """The state's backup in the sweep that starts from `v`."""
-    backup = calculation.problem.backup
+    backup = calculation.setup.backup
     if calculation.order == "in-place" and state:
         before = Estimate("v", np.where(backup.mdp.terminal, 0, v))
         v = one_sweep(backup, before, "in-place", only=range(state)).table
-    return _Backup(calculation.problem, v, state)
+    return _Backup(calculation.setup, v, state)
 
 
 def _side_by_side(right: _Backup, yours: _Backup, sweep: int | None, numbers: Numbers) -> list[str]:

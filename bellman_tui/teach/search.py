@@ -35,7 +35,7 @@ class Search:
         self.mistaken = list(variations.mistaken(right))
         self.as_given = given.written_over(right_values)
         # Masks over the given values.
-        self.is_live = ~right.problem.mdp.terminal[given.states]
+        self.is_live = ~right.setup.mdp.terminal[given.states]
         self.is_wrong = given.misses(right_values[given.states])
 
         # Someone who has most values right is not typing at random. And a mistake must leave those
@@ -48,7 +48,7 @@ class Search:
     def run(self) -> list[Calculation]:
         """The explanations that fit, of the plainest kind that has any."""
         kinds = [self._single_causes, self._one_backup, self._pairs, self._any_gamma, self._mixture]
-        if len(self.right.problem.mdp.reward) > _MOST_OUTCOMES_FOR_PAIRS:
+        if len(self.right.setup.mdp.reward) > _MOST_OUTCOMES_FOR_PAIRS:
             kinds = [self._single_causes, self._one_backup, self._any_gamma]
         for kind in kinds:
             if fits := kind():
@@ -80,7 +80,7 @@ class Search:
         wrong_value = self.given.only(wrong)
         right_value = right.backed_up(readings[-1])[[state]]
         guesses = Guesses(wrong_value, right_value, self.luck, always_allowed=1)
-        base = right.because(Cause(CauseId.ONE_BACKUP, state=right.problem.mdp.states[state]))
+        base = right.because(Cause(CauseId.ONE_BACKUP, state=right.setup.mdp.states[state]))
         fits = []
         for calculation in [*variations.undiscounted(base), *variations.mistaken(base)]:
             for reads in readings:
@@ -95,7 +95,7 @@ class Search:
         given = self.given
         wrong = np.flatnonzero(self.is_wrong)
         if right.sweeps is None:
-            is_whole_table = self.is_live.sum() == len(right.problem.mdp.live)
+            is_whole_table = self.is_live.sum() == len(right.setup.mdp.live)
             if len(wrong) > 1 and is_whole_table:
                 # An error spreads to other values, but those still satisfy their own equations.
                 from_own_values = right.backed_up(self.as_given)[given.states]
@@ -191,12 +191,12 @@ class Search:
         right = self.right
         match cause.id:
             case CauseId.OTHER_GAMMA:
-                return variations.with_gamma(right, fit.problem.gamma)
+                return variations.with_gamma(right, fit.setup.gamma)
             case CauseId.SWEEP_ORDER:
                 return variations.in_other_order(right)
             case CauseId.STOPPED_EARLY:
                 return replace(right, sweeps=fit.sweeps)
-        return replace(right, problem=replace(fit.problem, gamma=right.problem.gamma))
+        return replace(right, setup=replace(fit.setup, gamma=right.setup.gamma))
 
     # Comparing with the given numbers.
 
@@ -210,8 +210,8 @@ class Search:
         if not self.guesses.admit(values[given.states]):
             return False
         misses = given.misses(values[given.states])
-        setup = calculation.problem
-        right_mdp = self.right.problem.mdp
+        setup = calculation.setup
+        right_mdp = self.right.setup.mdp
         if setup.mdp is not right_mdp or setup.counts_twice:
             # People often write a terminal state as the book does, whatever they calculated with.
             is_terminal = (setup.mdp.terminal | right_mdp.terminal)[given.states]

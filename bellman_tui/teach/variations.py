@@ -14,8 +14,8 @@ ROUND_GAMMAS = (1, 0.9, 0.99, 0.95, 0.8, 0.5, 0.7, 0.6, 0.75, 0.85, 0.4, 0.3, 0.
 def mistaken(base: Calculation, mistakes: Iterable[CauseId] = MISTAKES) -> Iterator[Calculation]:
     """Each way of making each of these mistakes."""
     for mistake in mistakes:
-        for setup in ways_to_make(mistake, base.problem):
-            yield base.because(Cause(mistake), problem=setup)
+        for setup in ways_to_make(mistake, base.setup):
+            yield base.because(Cause(mistake), setup=setup)
 
 
 def in_other_order(base: Calculation) -> Calculation:
@@ -34,17 +34,17 @@ def stopped_after(base: Calculation, sweeps: int) -> Calculation:
 
 
 def with_gamma(base: Calculation, gamma: float) -> Calculation:
-    setup = replace(base.problem, gamma=float(gamma))
-    return base.because(Cause(CauseId.OTHER_GAMMA, gamma=setup.gamma), problem=setup)
+    setup = replace(base.setup, gamma=float(gamma))
+    return base.because(Cause(CauseId.OTHER_GAMMA, gamma=setup.gamma), setup=setup)
 
 
 def undiscounted(base: Calculation) -> list[Calculation]:
     """With γ = 1, unless it has that already."""
-    return [] if base.problem.gamma == 1 else [with_gamma(base, 1)]
+    return [] if base.setup.gamma == 1 else [with_gamma(base, 1)]
 
 
 def with_round_gammas(base: Calculation) -> list[Calculation]:
-    return [with_gamma(base, gamma) for gamma in ROUND_GAMMAS if gamma != base.problem.gamma]
+    return [with_gamma(base, gamma) for gamma in ROUND_GAMMAS if gamma != base.setup.gamma]
 
 
 def rounded(base: Calculation, places: int) -> list[Calculation]:

@@ -143,7 +143,7 @@ def _on_difference(diagnosis: Diagnosis, sweep: int | None, numbers: Numbers) ->
         count=len(wrong),
         total=len(given.states),
         sweep=sweep,
-        state=diagnosis.right.problem.mdp.states[given.states[worst]],
+        state=diagnosis.right.setup.mdp.states[given.states[worst]],
         given=given.values[worst],
         right=numbers.brief(right_values[worst]),
     )
@@ -157,7 +157,7 @@ def _may_be_rounded_to_whole_numbers(diagnosis: Diagnosis) -> bool:
 
 
 def _why_no_cause(diagnosis: Diagnosis) -> str:
-    if diagnosis.right.problem.mdp.size > MOST_STATES:
+    if diagnosis.right.setup.mdp.size > MOST_STATES:
         return _("Slips are only tried up to {most:,} states.").format(most=MOST_STATES)
     if diagnosis.thin:
         return _("No simple slip fits. To test the other slips, give more digits or more states.")
@@ -181,7 +181,7 @@ def _furthest_off(diagnosis: Diagnosis, numbers: Numbers) -> list[str]:
     for place in wrong:
         state = given.states[place]
         line = _message_on_state(right, state).format(
-            state=right.problem.mdp.states[state],
+            state=right.setup.mdp.states[state],
             given=given.values[place],
             expected=numbers.brief(expected[state]),
         )
@@ -190,7 +190,7 @@ def _furthest_off(diagnosis: Diagnosis, numbers: Numbers) -> list[str]:
 
 
 def _message_on_state(right: Calculation, state: int) -> str:
-    if right.problem.mdp.terminal[state]:
+    if right.setup.mdp.terminal[state]:
         return _("{state}: you have {given:.10g}; it is terminal, so it is worth 0")
     if right.sweeps is None:
         return _("{state}: you have {given:.10g}; its own equation gives {expected}")
