@@ -2,7 +2,12 @@
 
 import unicodedata
 
-_WORDS = {
+_BOX_DRAWING = range(0x2500, 0x2580)
+_BRAILLE = range(0x2801, 0x2900)
+_FRACTIONS_AND_SUBSCRIPTS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛₀₁₂₃₄₅₆₇₈₉"
+
+# Spellings that may take more cells than the symbol.
+_SPELLINGS = {
     "γ": "gamma",
     "π": "pi",
     "θ": "theta",
@@ -26,16 +31,52 @@ _WORDS = {
     "✓": "ok:",
     "✗": "no:",
 }
-_WORDS |= {c: unicodedata.normalize("NFKC", c).replace("⁄", "/") for c in "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛₀₁₂₃₄₅₆₇₈₉"}
-_CELLS = dict(zip("×·−′←→↑↓○●•◀▶▲▼◂▸▴▾↺⋯‹›█▀░◆∘“”", '*.-\'<>^voO*<>^v<>^v&~()##:+o""', strict=True))
-_CELLS |= dict.fromkeys("▏▎▍▌▋▊▉▁▂▃▄▅▆▇▔▐▕", "|") | dict.fromkeys("▁▂▃▔", "_")
-_CELLS |= {chr(code): "+" for code in range(0x2500, 0x2580)}
-_CELLS |= dict.fromkeys("─╴╶", "-") | dict.fromkeys("│╵╷", "|")
-_CELLS |= {"━": "=", "┃": "I", "┄": ".", "┆": ":"}
-_CELLS |= {chr(code): "." for code in range(0x2801, 0x2900)}  # braille
-_CELLS["∞"] = "!"
-_ONE_FOR_ONE = str.maketrans(_CELLS)
-_SPELT = str.maketrans(_WORDS | _CELLS)
+
+# An ASCII character, and the symbols that it stands for in their own cell.
+_STAND_INS = {
+    "*": "×•",
+    ".": "·┄",
+    "-": "−─╴╶",
+    "'": "′",
+    '"': "“”",
+    "<": "←◀◂",
+    ">": "→▶▸",
+    "^": "↑▲▴",
+    "v": "↓▼▾",
+    "o": "○∘",
+    "O": "●",
+    "&": "↺",
+    "~": "⋯",
+    "(": "‹",
+    ")": "›",
+    "#": "█▀",
+    ":": "░┆",
+    "+": "◆",
+    "|": "▏▎▍▌▋▊▉▄▅▆▇▐▕│╵╷",
+    "_": "▁▂▃▔",
+    "=": "━",
+    "I": "┃",
+    "!": "∞",
+}
+
+
+def _one_for_one() -> dict[int, str]:
+    table = dict.fromkeys(_BOX_DRAWING, "+") | dict.fromkeys(_BRAILLE, ".")
+    for stand_in, symbols in _STAND_INS.items():
+        for symbol in symbols:
+            table[ord(symbol)] = stand_in
+    return table
+
+
+def _spelt_out() -> dict[int, str]:
+    table = {ord(symbol): spelling for symbol, spelling in _SPELLINGS.items()}
+    for symbol in _FRACTIONS_AND_SUBSCRIPTS:
+        table[ord(symbol)] = unicodedata.normalize("NFKC", symbol).replace("⁄", "/")
+    return table
+
+
+_ONE_FOR_ONE = _one_for_one()
+_EVERY_SYMBOL = _spelt_out() | _ONE_FOR_ONE
 
 ascii_only = False
 
@@ -49,7 +90,7 @@ def spell(text: str) -> str:
     """Text as it should be measured and shown."""
     if not ascii_only:
         return text
-    return text.replace(" ← ", " <- ").replace(" → ", " -> ").translate(_SPELT)
+    return text.replace(" ← ", " <- ").replace(" → ", " -> ").translate(_EVERY_SYMBOL)
 
 
 def swap(text: str) -> str:

@@ -15,30 +15,54 @@ from bellman_tui.render.canvas.text import text_width
 
 Table = Sequence[Sequence[str]]  # with its headings first
 
+_WIDEST_NUMBER_COLUMN = 40  # one huge fraction must not push every other number far to the right
+_ANSI_COLOURS = 8
+_WEB_FONT = re.compile(r"@font-face \{.*?\}", re.DOTALL)
+_WEB_FONTS_IN_SVG = 2
+
 
 def as_columns(table: Table, numbers: int) -> str:
     """The table as text. The column at place `numbers` is aligned to the right."""
     columns = []
-    for place, cells in enumerate(zip(*table, strict=True)):
-        sizes = [len(cell) if cell.isascii() else text_width(cell) for cell in cells]
-        widest = min(max(sizes), 40) if place == numbers else max(sizes)
-        gaps = (" " * (widest - used) for used in sizes)
-        sides = zip(gaps, cells, strict=True) if place == numbers else zip(cells, gaps, strict=True)
-        columns.append([left + right for left, right in sides])
+    for place, column in enumerate(zip(*table, strict=True)):
+        columns.append(_padded(column, is_numbers=place == numbers))
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
+def _padded(column: Sequence[str], is_numbers: bool) -> list[str]:
+    # A table may have a million rows, and `len` is much the quicker.
+    widths = [len(text) if text.isascii() else text_width(text) for text in column]
+    widest = max(widths)
+    measured = zip(column, widths, strict=True)
+    if is_numbers:
+        widest = min(widest, _WIDEST_NUMBER_COLUMN)
+        return [" " * (widest - width) + text for text, width in measured]
+    return [text + " " * (widest - width) for text, width in measured]
+
+
 def as_html(table: Table, caption: str = "") -> str:
-    rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in table)
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    """The table for a notebook, which is told not to take a $ in a name for mathematics."""
+    body = "".join(map(_html_row, table))
     return f'<table class="tex2jax_ignore"><caption>{escape(caption)}</caption>{body}</table>'
 
 
+def _html_row(row: Sequence[str]) -> str:
+    cells = "".join(f"<td>{escape(text)}</td>" for text in row)
+    return f"<tr>{cells}</tr>"
+
+
 def as_svg(canvas: Canvas, dark: bool, title: str = "bellman-tui") -> str:
+    """The canvas as a picture of a terminal."""
+    segments = []
+    for y in range(canvas.height):
+        segments += canvas.segments(y, dark)
+        segments.append(Segment.line())
     console = Console(file=io.StringIO(), width=canvas.width, record=True, color_system="truecolor")
-    rows = ([*canvas.segments(y, dark), Segment.line()] for y in range(canvas.height))
-    console.print(Segments([segment for row in rows for segment in row]), end="")
-    background, text = (theme.colour(role, dark).get_truecolor() for role in ("background", "text"))
-    svg = console.export_svg(title=title, theme=TerminalTheme(background, text, [text] * 8))
-    # Without Rich's two web fonts, opening the picture contacts no server.
-    return re.sub(r"@font-face \{.*?\}", "", svg, count=2, flags=re.DOTALL)
+    console.print(Segments(segments), end="")
+
+    background = theme.colour("background", dark).get_truecolor()
+    foreground = theme.colour("text", dark).get_truecolor()
+    colours = TerminalTheme(background, foreground, [foreground] * _ANSI_COLOURS)
+    svg = console.export_svg(title=title, theme=colours)
+    # Without Rich's web fonts, opening the picture contacts no server.
+    return _WEB_FONT.sub("", svg, count=_WEB_FONTS_IN_SVG)

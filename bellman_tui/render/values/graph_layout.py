@@ -1,8 +1,8 @@
 """Where a small graph's nodes and edges go on the terminal's grid of cells."""
 
-import heapq
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 import networkx as nx
@@ -12,205 +12,218 @@ from bellman_tui.model.mdp import MDP
 from bellman_tui.model.numbers import Array
 from bellman_tui.model.scenario import Scenario
 from bellman_tui.render.canvas.canvas import Box
-from bellman_tui.render.canvas.wires import Point
+from bellman_tui.render.values.router import Route, Router
 
-MOST_NODES, MOST_OUTCOMES = 14, 1000
-_STEPS = ((1, 0), (-1, 0), (0, 1), (0, -1))
+Edge = tuple[int, int]  # a state, and one that it leads to
+
+_MOST_NODES = 14
+_MOST_OUTCOMES = 1000
+_MOST_EDGES_PER_NODE = 2.4
+_NO_SPREAD = 1e-9
+
+_COLUMNS_BETWEEN_NODES = 2
+_ROWS_BETWEEN_NODES = 1
+_MOST_ROWS_PER_TIER = 12
+# In a pane larger than this, a part of the rest becomes margin.
+_SNUG_WIDTH = 60
+_SNUG_HEIGHT = 10
+
+_MOST_SLOTS_ACROSS = 5
+_MOST_SLOTS_DOWN = 4
+_DISPLACEMENT_WEIGHT = 2  # of moving a node from its position, against the length of the edges
+
+
+class NodeSizes(NamedTuple):
+    """How large the nodes are drawn."""
+
+    widths: tuple[int, ...]  # by state
+    height: int
 
 
 class Layout(NamedTuple):
+    """A box for each state, and a route for each edge that is drawn."""
+
     boxes: list[Box]
-    routes: dict[tuple[int, int], list[Point]]  # from inside one box to inside the other
+    routes: dict[Edge, Route]
 
 
-def links(mdp: MDP) -> "nx.DiGraph[int]":
+def _links(mdp: MDP) -> "nx.DiGraph[int]":
     """Which states lead to which."""
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(range(mdp.size))
-    source = mdp.outcome_states()
-    real = ~mdp.ends | mdp.terminal[mdp.next_state]
-    graph.add_edges_from(zip(source[real].tolist(), mdp.next_state[real].tolist(), strict=True))
+    arrives = ~mdp.ends | mdp.terminal[mdp.next_state]
+    sources = mdp.outcome_states()[arrives].tolist()
+    targets = mdp.next_state[arrives].tolist()
+    graph.add_edges_from(zip(sources, targets, strict=True))
     return graph
+
+
+def _edges(mdp: MDP) -> list[Edge]:
+    """The links that need a line: a loop is only a mark on its node."""
+    return [(source, target) for source, target in _links(mdp).edges if source != target]
+
+
+def is_small(mdp: MDP) -> bool:
+    """Whether the model can be drawn as a graph at all."""
+    return mdp.size <= _MOST_NODES and len(mdp.reward) <= _MOST_OUTCOMES
 
 
 @lru_cache(maxsize=8)
 def is_dense(mdp: MDP) -> bool:
     """Whether drawing every edge would make a tangle."""
-    graph = links(mdp)
-    return bool(graph.number_of_edges() - nx.number_of_selfloops(graph) > 2.4 * mdp.size)
-
-
-@lru_cache(maxsize=8)
-def positions(scenario: Scenario) -> Array | None:
-    """Positions in the unit square, the same on every run; None if the graph is too big to draw."""
-    mdp = scenario.mdp
-    if mdp.size > MOST_NODES or len(mdp.reward) > MOST_OUTCOMES:
-        return None
-    graph, at = links(mdp), scenario.positions
-    if at is None:
-        spots = nx.spring_layout(
-            graph.to_undirected(), pos=nx.circular_layout(graph), seed=0, iterations=100
-        )
-        at = np.array([spots[state] for state in graph])
-        at = (at - at.mean(axis=0)) @ np.linalg.svd(at - at.mean(axis=0))[2].T  # long side across
-        at *= np.where(at[0] > 0, -1, 1)
-    spread = np.ptp(at, axis=0)
-    return np.where(spread > 1e-9, (at - at.min(axis=0)) / np.maximum(spread, 1e-9), 0.5)
-
-
-def _clash(a: Box, b: Box) -> bool:
-    apart_x = a.x >= b.x + b.width + 2 or b.x >= a.x + a.width + 2
-    return not (apart_x or a.y >= b.y + b.height + 1 or b.y >= a.y + a.height + 1)
-
-
-def _place(
-    at: Array,
-    widths: tuple[int, ...],
-    edges: list[tuple[int, int]],
-    tall: int,
-    width: int,
-    height: int,
-) -> list[Box] | None:
-    """Each box at its position or, if any two would touch, in a slot of a lattice."""
-    tiers = len(set(at[:, 1].round(1)))
-    inset_x = max(width - 60, 0) // 8
-    inset_y = max(max(height - 10, 0) // 5, (height - tall - 12 * max(tiers - 1, 1)) // 2)
-    width, height = width - 2 * inset_x, height - 2 * inset_y
-
-    def box(x: float, y: float, wide: int) -> Box:
-        left = round(x * (width - max(widths)) + (max(widths) - wide) / 2)
-        return Box(inset_x + left, inset_y + round(y * (height - tall)), wide, tall)
-
-    if max(widths) > width or tall > height:
-        return None
-    boxes = [box(x, y, wide) for (x, y), wide in zip(at, widths, strict=True)]
-    if not any(_clash(a, b) for i, a in enumerate(boxes) for b in boxes[:i]):
-        return boxes
-    down = min((height + 1) // (tall + 1), 4)
-    for gap in 3, 2:
-        across = min((width + gap) // (max(widths) + gap), 5)
-        if across * down >= len(widths):
-            break
-    else:
-        return None
-    slots = list(product(np.linspace(0, 1, across), np.linspace(0, 1, down)))
-    chosen = _assign(at, np.array(slots), edges)
-    return [box(*slots[slot], wide) for slot, wide in zip(chosen, widths, strict=True)]
-
-
-def _assign(at: Array, slots: Array, edges: list[tuple[int, int]]) -> list[int]:
-    """A slot for each state: near its position, and with short edges that pass no other slot."""
-    ranks = np.transpose([np.unique(axis, return_inverse=True)[1] for axis in slots.T])
-    steps = np.abs(ranks[:, None] - ranks[None])
-    length = (steps.sum(axis=2) ** 2).tolist()
-    moved = np.square(at[:, None] - slots[None]).sum(axis=2).tolist()
-
-    def cost(order: list[int]) -> float:
-        wires = sum(length[order[a]][order[b]] for a, b in edges)
-        return float(wires + 2 * sum(row[slot] for row, slot in zip(moved, order, strict=False)))
-
-    def swapped(order: list[int], i: int, j: int) -> list[int]:
-        return [order[{i: j, j: i}.get(k, k)] for k in range(len(order))]
-
-    order: list[int] = []
-    for row in moved:
-        order.append(min(set(range(len(slots))) - {*order}, key=row.__getitem__))
-    order += sorted(set(range(len(slots))) - {*order})
-    while True:
-        swaps = (swapped(order, i, j) for i in range(len(at)) for j in range(i + 1, len(slots)))
-        if cost(better := min(swaps, key=cost, default=order)) >= cost(order):
-            return order[: len(at)]
-        order = better
+    return len(_edges(mdp)) > _MOST_EDGES_PER_NODE * mdp.size
 
 
 @lru_cache(maxsize=64)
 def lay_out(
-    scenario: Scenario,
-    widths: tuple[int, ...],
-    tall: int,
-    width: int,
-    height: int,
-    only: int | None,
+    scenario: Scenario, sizes: NodeSizes, bounds: Box, only_from: int | None
 ) -> Layout | None:
-    """With `only`, just that state's edges are routed."""
-    at = positions(scenario)
-    edges = [(a, b) for a, b in links(scenario.mdp).edges if a != b]
-    boxes = None if at is None else _place(at, widths, edges, tall, width, height)
+    """None if the graph does not fit. With `only_from`, just that state's edges are routed."""
+    edges = _edges(scenario.mdp)
+    boxes = _place_nodes(_positions(scenario), sizes, edges, bounds)
     if boxes is None:
         return None
-    owner = {
-        (x, y): state
-        for state, box in enumerate(boxes)
-        for x, y in product(range(box.x, box.x + box.width), range(box.y, box.y + box.height))
-    }
-    used: dict[Point, dict[bool, int]] = {}  # by whether the edge runs level there: its target
-    edges = [(a, b) for a, b in edges if only in (None, a)]
-    edges.sort(
-        key=lambda e: abs(boxes[e[0]].x - boxes[e[1]].x) + 2 * abs(boxes[e[0]].y - boxes[e[1]].y)
-    )
+    if only_from is not None:
+        edges = [(source, target) for source, target in edges if source == only_from]
+
+    def length(edge: Edge) -> int:
+        source, target = (boxes[state] for state in edge)
+        return abs(source.x - target.x) + 2 * abs(source.y - target.y)  # a row is two columns
+
+    router = Router(boxes, bounds)
     routes = {}
-    heads: dict[Point, int] = {}  # the cells that hold an arrowhead, and its target
-    for source, target in edges:
-        route = _route(source, target, boxes, owner, used, heads, Box(0, 0, width, height))
-        if not route:
+    for edge in sorted(edges, key=length):  # the short ones have least room to go round
+        route = router.add(*edge)
+        if route is None:
             return None
-        routes[source, target], heads[route[-2]] = route, target
-        for before, point, after in zip(route, route[1:], route[2:], strict=False):
-            used.setdefault(point, {}).update(
-                {before[1] == point[1]: target, after[1] == point[1]: target}
-            )
+        routes[edge] = route
     return Layout(boxes, routes)
 
 
-def _route(
-    source: int,
-    target: int,
-    boxes: list[Box],
-    owner: dict[Point, int],
-    used: dict[Point, dict[bool, int]],
-    heads: dict[Point, int],
-    bounds: Box,
-) -> list[Point]:
-    """A* over cells and headings, paying for bends, crossings, and hugging a box or edge."""
-    start, goal = boxes[source], boxes[target]
+@lru_cache(maxsize=8)
+def _positions(scenario: Scenario) -> Array:
+    """A row for each state: its x and y in the unit square."""
+    positions = scenario.positions
+    if positions is None:
+        positions = _spring_positions(scenario.mdp)
+    spread = np.ptp(positions, axis=0)
+    scaled = (positions - positions.min(axis=0)) / np.maximum(spread, _NO_SPREAD)
+    return np.where(spread > _NO_SPREAD, scaled, 0.5)
 
-    def off_centre(box: Box, x: int, level: bool) -> float:
-        return 0 if level else 0.5 * abs(x - box.x - (box.width - 1) / 2)
 
-    def estimate(x: int, y: int) -> float:
-        across = max(goal.x - x, x - goal.x - goal.width + 1, 0)
-        down = max(goal.y - y, y - goal.y - goal.height + 1, 0)
-        return 1.3 * (across + 2 * down + 4 * bool(across and down))  # eager, so that it is quick
+def _spring_positions(mdp: MDP) -> Array:
+    """The same on every run, with the long side across and the first state at the top left."""
+    graph = _links(mdp)
+    start = nx.circular_layout(graph)
+    by_state = nx.spring_layout(graph.to_undirected(), pos=start, seed=0, iterations=100)
+    positions = np.array([by_state[state] for state in graph])
+    centred = positions - positions.mean(axis=0)
+    principal_axes = np.linalg.svd(centred).Vh
+    turned = centred @ principal_axes.T
+    return np.asarray(turned * np.where(turned[0] > 0, -1, 1))
 
-    queue: list[tuple[float, float, Point, tuple[int, int], tuple[Point, ...]]] = []
-    for (x, y), step in product((p for p, state in owner.items() if state == source), _STEPS):
-        cost = off_centre(start, x, bool(step[0]))
-        heapq.heappush(queue, (cost + estimate(x, y), cost, (x, y), step, ((x, y),)))
-    seen = set()
-    while queue:
-        _, cost, here, heading, path = heapq.heappop(queue)
-        if owner.get(here) == target:
-            return list(path)
-        if (here, heading) in seen:
-            continue
-        seen.add((here, heading))
-        for step in _STEPS if len(path) > 1 else (heading,):
-            point, level = (here[0] + step[0], here[1] + step[1]), bool(step[0])
-            turns_back = step == (-heading[0], -heading[1])
-            if turns_back or not bounds.holds(*point) or owner.get(point, target) != target:
-                continue
-            price = cost + (1 if level else 2) + 4 * (step != heading)
-            x, y = point
-            beside = [(x, y - 1), (x, y + 1)] if level else [(x + d, y) for d in (-2, -1, 1, 2)]
-            price += 1.5 * (point not in owner and any(spot in owner for spot in beside))
-            price += 0.8 * (not level and any(False in used.get(spot, ()) for spot in beside))
-            if point in owner:  # the arrowhead stands in the cell before, so come in straight
-                price += off_centre(goal, point[0], level) + 20 * (step != heading)
-                price += 200 * any(other != target for other in used.get(here, {}).values())
-            price += 200 * (heads.get(point, target) != target)
-            if others := used.get(point):
-                price += 3 if level not in others else 2 if others[level] == target else 40
-            if step != heading and used.get(here, {}).get(level, target) != target:
-                price += 40
-            heapq.heappush(queue, (price + estimate(*point), price, point, step, (*path, point)))
-    return []
+
+def _place_nodes(
+    positions: Array, sizes: NodeSizes, edges: list[Edge], bounds: Box
+) -> list[Box] | None:
+    """Each node at its position or, if any two would touch, in a slot of a lattice."""
+    area = _inside_margins(bounds, positions, sizes.height)
+    if max(sizes.widths) > area.width or sizes.height > area.height:
+        return None
+    boxes = _boxes_at(positions, sizes, area)
+    if not any(_touch(box, other) for box, other in combinations(boxes, 2)):
+        return boxes
+    slots = _lattice(sizes, area)
+    if slots is None:
+        return None
+    return _boxes_at(slots[_assign_slots(positions, slots, edges)], sizes, area)
+
+
+def _inside_margins(bounds: Box, positions: Array, node_height: int) -> Box:
+    """The part of a large pane that the nodes spread over, so that their edges stay short."""
+    _across, down = positions.T
+    tiers = len(set(down.round(1)))
+    most_height = node_height + _MOST_ROWS_PER_TIER * max(tiers - 1, 1)
+    side = max(bounds.width - _SNUG_WIDTH, 0) // 8
+    top = max(bounds.height - _SNUG_HEIGHT, 0) // 5
+    top = max(top, (bounds.height - most_height) // 2)
+    return Box(bounds.x + side, bounds.y + top, bounds.width - 2 * side, bounds.height - 2 * top)
+
+
+def _boxes_at(positions: Array, sizes: NodeSizes, area: Box) -> list[Box]:
+    """Nodes with the same x are centred on one another."""
+    widest = max(sizes.widths)
+    boxes = []
+    for (x, y), width in zip(positions, sizes.widths, strict=True):
+        left = round(x * (area.width - widest) + (widest - width) / 2)
+        top = round(y * (area.height - sizes.height))
+        boxes.append(Box(area.x + left, area.y + top, width, sizes.height))
+    return boxes
+
+
+def _touch(box: Box, other: Box) -> bool:
+    """Whether two nodes are too close for an edge to be drawn between them."""
+    columns_between = max(box.x - other.right, other.x - box.right)
+    rows_between = max(box.y - other.bottom, other.y - box.bottom)
+    return columns_between < _COLUMNS_BETWEEN_NODES and rows_between < _ROWS_BETWEEN_NODES
+
+
+def _lattice(sizes: NodeSizes, area: Box) -> Array | None:
+    """Evenly spaced slots in the unit square; None if too few of them fit."""
+    down = (area.height + _ROWS_BETWEEN_NODES) // (sizes.height + _ROWS_BETWEEN_NODES)
+    down = min(down, _MOST_SLOTS_DOWN)
+    for gap in _COLUMNS_BETWEEN_NODES + 1, _COLUMNS_BETWEEN_NODES:
+        across = min((area.width + gap) // (max(sizes.widths) + gap), _MOST_SLOTS_ACROSS)
+        if across * down >= len(sizes.widths):
+            return np.array(list(product(np.linspace(0, 1, across), np.linspace(0, 1, down))))
+    return None
+
+
+def _assign_slots(positions: Array, slots: Array, edges: list[Edge]) -> list[int]:
+    """A slot for each state: near its position, and with short edges that pass no other slot.
+
+    An order lists the states' slots and then the free ones. Swaps improve it until none can.
+    """
+    edge_costs = _squared_steps_between(slots)
+    displacements = np.square(positions[:, None] - slots[None]).sum(axis=2).tolist()
+    states = range(len(positions))
+
+    def cost(order: list[int]) -> float:
+        edge_cost = sum(edge_costs[order[source]][order[target]] for source, target in edges)
+        displacement = sum(displacements[state][order[state]] for state in states)
+        return float(edge_cost + _DISPLACEMENT_WEIGHT * displacement)
+
+    order = _nearest_slots_first(displacements, len(slots))
+    while True:
+        best_swap = min(_swaps(order, states), key=cost, default=order)
+        if cost(best_swap) >= cost(order):
+            return order[: len(states)]
+        order = best_swap
+
+
+def _squared_steps_between(slots: Array) -> list[list[int]]:
+    """For each two slots, the square of the number of steps along the lattice between them."""
+    columns_and_rows = np.transpose([np.unique(axis, return_inverse=True)[1] for axis in slots.T])
+    steps = np.abs(columns_and_rows[:, None] - columns_and_rows[None]).sum(axis=2)
+    squares: list[list[int]] = (steps**2).tolist()
+    return squares
+
+
+def _nearest_slots_first(displacements: list[list[float]], slot_count: int) -> list[int]:
+    """The order in which each state in turn has taken the nearest slot that was free."""
+    slots = set(range(slot_count))
+    order: list[int] = []
+    for displacement_by_slot in displacements:
+        free = slots - set(order)
+        order.append(min(free, key=displacement_by_slot.__getitem__))
+    return order + sorted(slots - set(order))
+
+
+def _swaps(order: list[int], states: range) -> Iterator[list[int]]:
+    """Each order in which one state has traded slots with another, or moved to a free one."""
+    for state in states:
+        for other in range(state + 1, len(order)):
+            swapped = order.copy()
+            swapped[state] = order[other]
+            swapped[other] = order[state]
+            yield swapped
