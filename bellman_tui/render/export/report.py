@@ -16,6 +16,7 @@ from bellman_tui.render.canvas.text import text_width
 Table = Sequence[Sequence[str]]  # with its headings first
 
 _WIDEST_NUMBER_COLUMN = 40  # one huge fraction must not push every other number far to the right
+_TABLE_TAG = '<table class="tex2jax_ignore">'  # not a message
 _ANSI_COLOURS = 8
 _WEB_FONT = re.compile(r"@font-face \{.*?\}", re.DOTALL)
 _WEB_FONTS_IN_SVG = 2
@@ -43,7 +44,7 @@ def _padded(column: Sequence[str], is_numbers: bool) -> list[str]:
 def as_html(table: Table, caption: str = "") -> str:
     """The table for a notebook, which is told not to take a $ in a name for mathematics."""
     body = "".join(map(_html_row, table))
-    return f'<table class="tex2jax_ignore"><caption>{escape(caption)}</caption>{body}</table>'
+    return f"{_TABLE_TAG}<caption>{escape(caption)}</caption>{body}</table>"
 
 
 def _html_row(row: Sequence[str]) -> str:
