@@ -9,7 +9,7 @@ import numpy as np
 from bellman_tui.formats.grid import EXIT, names_a_wall
 from bellman_tui.formats.maps import MOST_NOTES
 from bellman_tui.formats.schema import Document, LinearSpec, read
-from bellman_tui.locale import _
+from bellman_tui.locale import _, ngettext
 from bellman_tui.model.errors import Faults, InputError
 from bellman_tui.model.names import check_text
 from bellman_tui.model.numbers import Array
@@ -89,7 +89,11 @@ class _Reader:
         features = np.zeros((self.mdp.size, weight_count))
         for name, row in self._without_walls(spec.features).items():
             if len(row) != weight_count:
-                message = _("'{name}' has {features} features for {weights} weights")
+                message = ngettext(
+                    "'{name}' has {features} feature for {weights} weights",
+                    "'{name}' has {features} features for {weights} weights",
+                    len(row),
+                )
                 raise InputError(message.format(name=name, features=len(row), weights=weight_count))
             features[self.mdp.states.index(name)] = row
         features[self.mdp.terminal] = 0

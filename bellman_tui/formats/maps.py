@@ -150,7 +150,11 @@ def _map_faults(rows: list[list[str]], known: set[str]) -> Faults:
     reported: set[str] = set()
     for number, row in enumerate(rows):
         if len(row) != len(rows[0]):
-            message = _("row r{row} has {cells} cells, but r0 has {width}")
+            message = ngettext(
+                "row r{row} has {cells} cell, but r0 has {width}",
+                "row r{row} has {cells} cells, but r0 has {width}",
+                len(row),
+            )
             faults.add(message.format(row=number, cells=len(row), width=len(rows[0])), "grid.map")
         for symbol in sorted(set(row) - known - reported)[:_MOST_UNKNOWN_SYMBOLS]:
             reported.add(symbol)

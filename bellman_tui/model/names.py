@@ -96,10 +96,6 @@ def _whole_part(state: object) -> int:
     return int(whole)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def parse_cell(name: str) -> tuple[int, int] | None:
     """The row and column in a name such as r0c2."""
     match = _CELL.fullmatch(name)

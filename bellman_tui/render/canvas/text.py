@@ -1,7 +1,7 @@
 """Lines of styled text. Nothing here is markup, so users' names stay text."""
 
 import re
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from rich.cells import cell_len, get_character_cell_size
@@ -163,11 +163,6 @@ def bar(share: float, width: int) -> str:
     share = min(max(share, 0), 1)
     whole_cells, eighths = divmod(round(8 * width * share), 8)
     return "█" * whole_cells + _EIGHTHS[eighths]
-
-
-def some_of(shown: Sized, count: int, noun: str) -> str:
-    """A note for a window that does not show everything."""
-    return f"{len(shown):,} of {count:,} {noun}s" if len(shown) < count else ""
 
 
 def window(count: int, width: int, around: int) -> range:

@@ -5,7 +5,6 @@ import numpy as np
 from bellman_tui.locale import _, pgettext
 from bellman_tui.model.numbers import Array
 from bellman_tui.render.backup.equation import holds
-from bellman_tui.render.canvas import alphabet
 from bellman_tui.render.canvas.message import styled
 from bellman_tui.render.canvas.text import Line, text_width
 from bellman_tui.render.numbers import subscript
@@ -102,7 +101,7 @@ def wanted_size(scene: Scene, values: Values) -> tuple[int, int] | None:
 def value_panel(scene: Scene, width: int, height: int, values: Values) -> Panel:
     picture = _picture(scene, values, width, height)
     note = picture.note
-    if picture.shows_errors and not alphabet.ascii_only:  # ASCII has no ± to explain
+    if picture.shows_errors:
         note = _("± how far from V*")
     if _shows_next_sweeps_actions(scene):
         note = _with_next_sweep(note, scene.frame.sweep + 1, width - _FOOTNOTE_MARGIN)
