@@ -3,6 +3,7 @@
 import ast
 import re
 import string
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -18,9 +19,8 @@ TWO_WORDS = re.compile(r"(?<![\w\\.-])[A-Za-z]{2,} [a-z]{2,}\b")
 KEY_NAME = re.compile(r"\b(Enter|Esc|Tab|Backspace|Ctrl)\b|(?<!\w)\([A-Za-z]\)|[Vv]iew \d")
 STYLE_WORDS = {*theme.ROLES, *theme.ATTRIBUTES}
 
-every_source = pytest.mark.parametrize("path", SOURCES, ids=lambda p: str(p.relative_to(ROOT)))
 
-
+@cache
 def parsed(path):
     return ast.parse(path.read_text("utf-8"))
 
@@ -60,15 +60,13 @@ def run_on_import(node):
             yield from run_on_import(child)
 
 
-@every_source
-def test_no_words_are_left_unmarked(path):
+def check_no_words_are_left_unmarked(path):
     texts = unmarked_texts(parsed(path), path.read_text("utf-8").splitlines())
     prose = [text for text in texts if TWO_WORDS.search(text)]
     assert [text for text in prose if not {*text.split()} <= STYLE_WORDS] == []
 
 
-@every_source
-def test_messages_are_whole_and_their_placeholders_named(path):
+def check_messages_are_whole_and_their_placeholders_named(path):
     tree = parsed(path)
     for call in filter(is_marker, ast.walk(tree)):
         assert not isinstance(call.args[0], ast.JoinedStr | ast.BinOp), call.lineno
@@ -77,8 +75,7 @@ def test_messages_are_whole_and_their_placeholders_named(path):
         assert all(name[:1].isalpha() for name in placeholders(message)), message
 
 
-@every_source
-def test_messages_are_translated_when_they_are_shown(path):
+def check_messages_are_translated_when_they_are_shown(path):
     tree = parsed(path)
     too_early = [call for call in filter(is_marker, run_on_import(tree)) if call.func.id != "N_"]
     assert [call.lineno for call in too_early] == []
@@ -89,10 +86,17 @@ def test_messages_are_translated_when_they_are_shown(path):
             assert name != "_", f"line {node.lineno} hides the function _"
 
 
-@every_source
-def test_keys_are_named_by_their_commands(path):
+def check_keys_are_named_by_their_commands(path):
     for message in messages(parsed(path)):
         for name in placeholders(message):
             if name.startswith("keys."):
                 assert name.removeprefix("keys.") in KEYS, message
         assert not KEY_NAME.search(re.sub(r"\{.*?\}", "", message)), message
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
+def test_source(path):
+    check_no_words_are_left_unmarked(path)
+    check_messages_are_whole_and_their_placeholders_named(path)
+    check_messages_are_translated_when_they_are_shown(path)
+    check_keys_are_named_by_their_commands(path)

@@ -8,7 +8,7 @@ import numpy as np
 
 from bellman_tui.formats.grid import FLOOR, START, WALL, MapRules, grid_mdp
 from bellman_tui.formats.schema import Cell, GridSpec, Slip, read
-from bellman_tui.locale import N_, _
+from bellman_tui.locale import N_, _, ngettext
 from bellman_tui.model.build import check_size
 from bellman_tui.model.errors import Faults, InputError
 from bellman_tui.model.names import SYMBOLS, Cells, check_names, parse_cell

@@ -138,10 +138,10 @@ class MDP:
         return np.zeros(count, self.probability.dtype)
 
     def pairs(self, state: int) -> range:
-        return range(self.first_pair[state], self.first_pair[state + 1])
+        return range(self.first_pair.item(state), self.first_pair.item(state + 1))
 
     def outcomes(self, pair: int) -> range:
-        return range(self.first_outcome[pair], self.first_outcome[pair + 1])
+        return range(self.first_outcome.item(pair), self.first_outcome.item(pair + 1))
 
     def action_name(self, pair: int) -> str:
         return self.actions[int(self.action[pair])]

@@ -166,7 +166,7 @@ def test_unequal_starts_keep_their_weights():
     save(bt.from_gymnasium(env), Path("lake.toml"))
     for scenario in bt.from_gymnasium(env), bt.load("lake.toml"):
         learnt = bt.learn(scenario, "td", starts="start", max_moves=1, episodes=3000)
-        assert 10 < learnt.frame.learner.state_visits[0] < 60  # 30 are expected
+        assert 10 < learnt.frame.report.experience.state_visits[0] < 60  # 30 are expected
 
 
 def test_a_nodes_terminal_and_reward_are_used():
