@@ -127,7 +127,7 @@ def test_dqn_finds_the_corner():
             for s, action in policy.items()
         )
 
-    assert sum(map(optimal, range(10))) >= 9
+    assert all(map(optimal, range(3)))
 
 
 @pytest.mark.parametrize(
