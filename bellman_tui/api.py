@@ -72,10 +72,12 @@ def learn(
     For `linear`, an episode is a sweep.
     """
     chosen = _method(method, learning=True)
-    for setting, fixed in ("backup", chosen.backup), ("table", chosen.table):
-        if fixed and settings.get(setting) not in (None, fixed):
-            message = _("the {setting} of {method} is always {value}")
-            raise InputError(message.format(setting=setting, method=method, value=fixed))
+    if chosen.backup and settings.get("backup") not in (None, chosen.backup, chosen.sampled_backup):
+        message = _("the backup of {method} is always {backup}")
+        raise InputError(message.format(method=method, backup=chosen.sampled_backup))
+    if chosen.table and settings.get("table") not in (None, chosen.table):
+        message = _("the table of {method} is always {table}")
+        raise InputError(message.format(method=method, table=chosen.table))
     frame = setting_up.start(prepared(scenario, method=method, **settings))
     request = Request(episodes)
     return Solution.of(chosen.finish(frame, request), unused_settings(settings, frame, request))

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from bellman_tui.model.settings import SETTINGS
+
 PROGRAM = [sys.executable, "-m", "bellman_tui"]
 
 
@@ -135,3 +137,8 @@ def test_tied_actions_that_make_progress_are_marked(cli):
     found = json.loads(cli("solve", "map.txt", "--gamma", 1, "--json").stdout)
     assert (found["progress"]["r0c0"], found["policy"]["r2c1"]) == (["down", "right"], "right")
     assert "progress" not in json.loads(cli("solve", "gambler", "--json").stdout)
+
+
+def test_every_setting_is_an_option(cli):
+    helps = "".join(cli(command, "--help").stdout for command in ("open", "solve", "learn"))
+    assert [name for name in SETTINGS if f"--{name.replace('_', '-')} " not in helps] == []

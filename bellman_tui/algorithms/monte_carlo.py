@@ -35,7 +35,8 @@ class MonteCarlo(VAgent):
             if time != first_visit[move.state]:
                 continue
 
-            # By default α is 1/n, which makes V(s) the mean of its n returns.
+            # By default α is 1/n, which makes V(s) the mean of its n returns. After a cut, G
+            # holds a guess from the table, so α falls more slowly the more that guess weighs.
             weight_of_table = self.gamma ** (len(episode) - time) if was_cut else 0
             alpha = self.step_size(move, weight_of_table)
             old = V[move.state]

@@ -15,7 +15,7 @@ from bellman_tui.model.policy import Policy
 def policy_evaluation(
     table: SweptTable, policy: Policy, gamma: Number, theta: float
 ) -> Iterator[float]:
-    """Sweep the table until no value changes by θ. After each sweep, yield its change Δ."""
+    """Sweep the table of V until no value changes by θ. After each sweep, yield its change Δ."""
     while True:
         # "For each state", but many at once: as many as the order of the sweep allows.
         for states in table.sweep():
@@ -23,7 +23,7 @@ def policy_evaluation(
             q = states.reward + gamma * states.expected_next_value()
             # V(s) ← Σ π(a|s) Q(s,a)
             v = states.average(q, policy)
-            table.write(states, v, q)
+            table.write(states, v, q)  # it stores q instead, if the learner chose a table of Q
 
         delta = table.largest_change()
         yield delta

@@ -19,36 +19,50 @@ Step = TypeVar("Step", covariant=True)
 
 
 def policy_iteration(run: "Run[Step]") -> Iterator[Step]:
-    """Go round until the policy is optimal, and yield every step on the way."""
-    while not run.is_optimal():
+    """`run` holds the policy π and its values V. Every change to them is yielded as a step."""
+    while True:
+        # Policy evaluation: V ← Vπ.
         yield from evaluate(run)
-        yield run.improve()
+
+        # Policy improvement: π ← the greedy policy for V.
+        improvement = improve_policy(run.backup, run.values)
+        yield run.adopt(improvement)
+
+        # On rough values a policy can be stable by luck. Then evaluation goes on.
+        policy_stable = len(improvement.changed) == 0
+        if policy_stable and run.is_proven_optimal:
+            return
 
 
 def evaluate(run: "Run[Step]") -> Iterator[Step]:
-    """Policy evaluation: bring the values close to the policy's true ones."""
-    while not run.is_solved():
-        if run.must_solve():
-            yield run.solve()
-        elif run.has_swept_enough():
+    """Bring V close to Vπ."""
+    while not run.is_solved:
+        if run.must_solve:
+            yield run.solve()  # V ← (I − γP)⁻¹ R, which is Vπ exactly
+        elif run.delta < run.theta or run.sweeps_made >= run.most_sweeps:
             return
         else:
-            yield run.sweep()
+            yield run.sweep()  # V(s) ← Σ π(a|s) Σ p(s′,r|s,a) [ r + γ V(s′) ], for each state
 
 
-def improve_policy(policy: Policy, backup: Backup, values: Estimate) -> "Improvement":
-    """Policy improvement: π(s) ← argmax Q(s,a), with Q from the policy's values."""
+def improve_policy(backup: Backup, values: Estimate) -> "Improvement":
+    """π(s) ← argmax Q(s,a). Each array here has an entry for every action of every state."""
+    policy = backup.policy
+    assert policy
     mdp = backup.mdp
-    # Q(s,a) = R(s,a) + γ Σ p(s′|s,a) V(s′), for every action of every state.
-    q = values.q(backup, mdp.whole)
-    is_best = values.ties(backup, mdp.whole, q)
+    every_state = mdp.whole
+
+    # Q(s,a) = Σ p(s′,r|s,a) [ r + γ V(s′) ], and whether that is its state's max.
+    q = values.q(backup, every_state)
+    is_best = values.ties(backup, every_state, q)
 
     # A state keeps an action that ties for best. Otherwise two equal ones could swap for ever.
     is_taken = policy.weights > 0
     changed_states = np.flatnonzero(mdp.states_having(is_taken & ~is_best))
 
-    first_best_action = first_true(is_best, mdp.first_pair)
-    improved = taking(mdp, policy, changed_states, first_best_action)
+    # The others take the first of their best actions.
+    argmax = first_true(is_best, mdp.first_pair)
+    improved = taking(mdp, policy, changed_states, argmax)
     return Improvement(policy, improved, changed_states, q)
 
 
@@ -62,7 +76,7 @@ def taking(mdp: MDP, policy: Policy, states: Array, choice: Array) -> Policy:
 
 
 class Improvement(NamedTuple):
-    """One round of policy improvement. The policy is stable if no state changed."""
+    """One round of policy improvement."""
 
     before: Policy
     after: Policy
@@ -71,25 +85,20 @@ class Improvement(NamedTuple):
 
 
 class Run(Protocol[Step]):
-    """Holds the policy and its values between steps, so that each step can be shown and undone."""
+    """Holds the algorithm's variables between steps, so that each can be shown and undone."""
 
-    def sweep(self) -> Step:
-        """Make one sweep of `policy_evaluation`."""
+    backup: Backup  # the expectation backup of π
+    values: Estimate
+    delta: float  # the last sweep's largest change; inf until this round has made one
+    theta: float
+    sweeps_made: int  # in this round
+    most_sweeps: float  # in a round; inf unless a number was set
+    must_solve: bool  # exact evaluation was asked for, or sweeps could never finish
+    is_solved: bool
+    is_proven_optimal: bool
 
-    def has_swept_enough(self) -> bool:
-        """Whether Δ < θ; or, if a number of sweeps was set, whether this round has made them."""
+    def sweep(self) -> Step: ...
 
-    def solve(self) -> Step:
-        """Find the policy's true values at once, from its linear equations."""
+    def solve(self) -> Step: ...
 
-    def must_solve(self) -> bool:
-        """Whether exact evaluation was asked for, or sweeps could never finish."""
-
-    def is_solved(self) -> bool:
-        """Whether the values are the policy's true ones."""
-
-    def improve(self) -> Step:
-        """Run `improve_policy`."""
-
-    def is_optimal(self) -> bool:
-        """Whether the policy is stable, on values that are too accurate to hide a better action."""
+    def adopt(self, improvement: Improvement) -> Step: ...

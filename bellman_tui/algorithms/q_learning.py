@@ -34,4 +34,13 @@ class QLearning(QAgent):
 
         # Tell the panes what was done.
         best_next_action = next_values.index(best_next_value)
-        return [Update([move], best_next_value, old, alpha, Q[state, action], best_next_action)]
+        return [
+            Update(
+                [move],
+                future=best_next_value,
+                old=old,
+                alpha=alpha,
+                new=Q[state, action],
+                next_action=best_next_action,
+            )
+        ]

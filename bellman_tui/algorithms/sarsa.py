@@ -37,4 +37,14 @@ class Sarsa(QAgent):
         old = Q[state, action]
         Q[state, action] = old + alpha * (target - old)
 
-        return [Update([move], next_value, old, alpha, Q[state, action], next_action)]
+        # Tell the panes what was done.
+        return [
+            Update(
+                [move],
+                future=next_value,
+                old=old,
+                alpha=alpha,
+                new=Q[state, action],
+                next_action=next_action,
+            )
+        ]

@@ -29,4 +29,5 @@ class TD(VAgent):
         old = V[state]
         V[state] = old + alpha * (target - old)
 
-        return [Update([move], next_value, old, alpha, V[state])]
+        # Tell the panes what was done.
+        return [Update([move], future=next_value, old=old, alpha=alpha, new=V[state])]

@@ -12,7 +12,7 @@ from bellman_tui.model.numbers import Number
 
 
 def value_iteration(table: SweptTable, gamma: Number, theta: float) -> Iterator[float]:
-    """Sweep the table until no value changes by θ. After each sweep, yield its change Δ."""
+    """Sweep the table of V until no value changes by θ. After each sweep, yield its change Δ."""
     while True:
         # "For each state", but many at once: as many as the order of the sweep allows.
         for states in table.sweep():
@@ -20,7 +20,7 @@ def value_iteration(table: SweptTable, gamma: Number, theta: float) -> Iterator[
             q = states.reward + gamma * states.expected_next_value()
             # V(s) ← max Q(s,a). For costs, the best is the min.
             v = states.best(q)
-            table.write(states, v, q)
+            table.write(states, v, q)  # it stores q instead, if the learner chose a table of Q
 
         delta = table.largest_change()
         yield delta

@@ -1,4 +1,4 @@
-"""Policy improvement, with the proof that a stable policy is really optimal.
+"""The proof that policy iteration's stable policy is really optimal.
 
 A policy that is stable on rough values need not be optimal. Nor need one that is stable on its
 true values, where ties hide a gain that very many moves would add up.
@@ -28,23 +28,22 @@ class CheckedImprovement(NamedTuple):
     optimum: Estimate | None = None  # the policy's true values, once it is proven optimal
 
 
-def improve_and_check(
-    backup: Backup, values: Estimate, is_solved: bool, was_corrected: bool
+def check_improvement(
+    backup: Backup, values: Estimate, improvement: Improvement, is_solved: bool, was_corrected: bool
 ) -> CheckedImprovement:
-    """Improve the backup's policy.
+    """If this improvement of the backup's policy changed nothing, see whether that is the end.
 
     `is_solved` says that the values are that policy's true ones, and `was_corrected` that an
     earlier round was corrected.
     """
-    assert backup.policy
-    improvement = improve_policy(backup.policy, backup, values)
     if len(improvement.changed):
         return CheckedImprovement(improvement)
     if is_solved:
         return _conclude(backup, values, improvement, was_corrected)
-    if _has_converged(backup, values):  # a last check, on values that cannot hide a better Q
+    if _has_converged(backup, values):  # a last try, on values that cannot hide a better Q
         true_values = truth(backup).estimate(values.kind)
-        return improve_and_check(backup, true_values, True, was_corrected)
+        improvement = improve_policy(backup, true_values)
+        return check_improvement(backup, true_values, improvement, True, was_corrected)
     return CheckedImprovement(improvement)
 
 

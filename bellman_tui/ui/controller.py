@@ -73,7 +73,10 @@ class Controller:
         """Say how to begin, unless there is something to say about the scenario."""
         if self.message:
             return
-        hint = _("{step_key} sweeps; arrows pick a state.")
+        if self.workbench.frame.report.experience:
+            hint = _("{step_key} runs an episode; arrows pick a state.")
+        else:
+            hint = _("{step_key} sweeps; arrows pick a state.")
         sentences = [hint.format(step_key=self.keys.step.capitalize())]
         if not self.record.done:
             sentences.append(

@@ -85,7 +85,7 @@ def _changed_settings(old: Settings, raw: dict[str, object]) -> Settings:
         return new.change(method=method.gives_way_to)
     if "backup" not in raw:
         return new.change(backup=method.backup)
-    if method.backup == "expectation":
+    if method.sampled_backup == "expectation":
         message = N_("{method} samples the expectation backup; {keys.method} picks another method")
     else:
         message = N_("{method} samples the optimality backup; {keys.method} picks another method")

@@ -35,7 +35,7 @@ def test_value_iteration(order):
 def test_policy_improvement():
     policy = TRIP.policy("uniform")
     values = Estimate("v", np.array([2.75, 3, 0]))
-    improved = improve_policy(policy, Backup(COSTS, policy), values).after
+    improved = improve_policy(Backup(COSTS, policy), values).after
     assert improved.weights.tolist() == [0, 1, 0, 1]
 
 

@@ -330,3 +330,13 @@ async def test_a_huge_value_elsewhere_hides_no_small_one():
         for key in "c", "C":
             await app.press(key)
             assert ("[2e-7]" in app.text, app.text.count("◀ max"), app.value("b")) == (True, 1, 0)
+
+
+@running
+async def test_the_header_and_the_status_say_what_was_done():
+    async with opened("forest", (120, 36), order="in-place", max_moves=3) as app:
+        assert "· in place" in app.text.splitlines()[0]
+        await app.press("backspace")
+        assert "there is nowhere to return to; Enter follows a term" in app.text
+        await app.press("5", "space")
+        assert "Episode 1 was cut after 3 moves." in app.text

@@ -1,8 +1,10 @@
 """The contract of a method. Every row of the table is held to it, and so is any new row."""
 
 import random
+import re
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 import arithmetic
@@ -14,23 +16,27 @@ from example_agents import DynaQ, ExpectedSarsa, ThreeStepTD
 import bellman_tui as bt
 from bellman_tui.algorithms.sarsa import Sarsa
 from bellman_tui.algorithms.support.agent import SampledBackup
+from bellman_tui.algorithms.support.environment import DictatedMove
 from bellman_tui.api import prepared
-from bellman_tui.model.scenario import Linear
+from bellman_tui.model.scenario import Linear, Move
+from bellman_tui.model.settings import SETTINGS, Scope
 from bellman_tui.render.scene import Scene
 from bellman_tui.render.screen.screen import draw_screen
 from bellman_tui.workbench import setting_up
 from bellman_tui.workbench.history import History
-from bellman_tui.workbench.methods.sampled import Sampled
+from bellman_tui.workbench.methods.sampled import Sampled, move_by_hand
 from bellman_tui.workbench.methods.table import METHODS
 from bellman_tui.workbench.workbench import Workbench
 
 GAMMA = 0.8
-EXAMPLES = {"expected-sarsa": ExpectedSarsa, "dyna-q": DynaQ, "3-step-td": ThreeStepTD}
+EXAMPLES = {f"example-{agent.__name__}": agent for agent in (ExpectedSarsa, DynaQ, ThreeStepTD)}
 RUNS = [{"method": name} for name in [*METHODS, *EXAMPLES]] + [
     {"method": "sweeps", "order": "in-place", "table": "q"},
     {"method": "dqn", "double": "on"},
     {"method": "dqn", "target_network": "off"},
 ]
+LEARNING = [*(name for name, method in METHODS.items() if method.learns), *EXAMPLES]
+AGENTS = [*(name for name, method in METHODS.items() if isinstance(method, Sampled)), *EXAMPLES]
 
 every_run = pytest.mark.parametrize("settings", RUNS, ids=lambda run: " ".join(run.values()))
 
@@ -177,10 +183,36 @@ def check_diagram(workbench, old_values):
 
     screen = on_screen(workbench)
     assert ("expectation" if tree.backup.policy else "optimality") in screen.splitlines()[0]
+    assert bool(re.search(r"\bmax", workbench.frame.report.experience.rule)) != bool(
+        tree.backup.policy
+    )
     arithmetic.check_screen(screen, 3)
     target = f"{discounted([*update.rewards, update.future]):.3f}".replace("-", "−")
     [line] = [line for line in screen.splitlines() if line.startswith("target")]
     assert abs(arithmetic.shown_target(line) - arithmetic.evaluate(target)) <= 0.0011
+
+
+def check_dictated_moves(settings):
+    """A move from a file, or one picked by hand, is the move that is learnt from."""
+    workbench = opened(settings)
+    mdp = workbench.frame.mdp
+    for pair in range(len(mdp.action)):
+        move = Move(pair, mdp.outcomes(pair)[0], reward=7, begins=True)
+        workbench.do(partial(move_by_hand, move=DictatedMove(move, is_last=True)))
+        learnt_from = workbench.frame.report.experience.updates[0].moves[0]
+        assert (learnt_from.pair, learnt_from.reward) == (pair, 7)
+
+
+def check_reads(settings):
+    """A setting that it does not list is said to change nothing, so it must not."""
+    scenario = opened(settings).frame.scenario
+    name = settings["method"]
+    usual = bt.learn(scenario, name, episodes=8).values
+    for key, setting in SETTINGS.items():
+        if setting.scope is Scope.SAMPLING and key not in METHODS[name].reads:
+            for value in [*setting.words, *(setting.between or ())]:
+                other = bt.learn(scenario, name, episodes=8, **{key: value}).values
+                assert np.array_equal(other, usual), key
 
 
 @every_run
@@ -193,7 +225,32 @@ def test_the_update_shown_is_the_update_made(settings):
     check_steps(settings)
 
 
-@pytest.mark.parametrize("name", [name for name in METHODS if METHODS[name].learns])
+@pytest.mark.parametrize("name", AGENTS)
+def test_an_agent_makes_the_move_that_is_dictated(name):
+    check_dictated_moves({"method": name})
+
+
+@pytest.mark.parametrize("name", LEARNING)
+def test_a_method_lists_the_settings_that_it_reads(name):
+    check_reads({"method": name})
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_the_header_names_the_sampled_backup_before_any_update(name):
+    header = on_screen(opened({"method": name})).splitlines()[0]
+    takes_the_max = METHODS[name].agent_type.samples is SampledBackup.OPTIMALITY
+    assert ("optimality" in header, "expectation" in header) == (takes_the_max, not takes_the_max)
+
+
+def test_only_the_table_imports_an_agent():
+    agents = [method.agent_type for method in METHODS.values() if isinstance(method, Sampled)]
+    for path in Path(bt.__file__).parent.rglob("*.py"):
+        if not path.match("methods/table.py") and "algorithms" not in path.parts[-3:]:
+            text = path.read_text("utf-8")
+            assert [agent for agent in agents if f"{agent.__module__} import" in text] == [], path
+
+
+@pytest.mark.parametrize("name", LEARNING)
 def test_python_gives_what_the_keys_give(name):
     workbench = opened({"method": name})
     for _ in range(3):
@@ -204,10 +261,10 @@ def test_python_gives_what_the_keys_give(name):
 
 
 def test_a_new_method_needs_only_its_file_and_its_row(cli):
-    text = cli("learn", "cliff", "--method", "expected-sarsa", "--episodes", 5).stdout
+    text = cli("learn", "cliff", "--method", "example-ExpectedSarsa", "--episodes", 5).stdout
     assert "expectation, policy ε-greedy" in text
     assert "optimality" not in text
-    assert "expected-sarsa" in cli("learn", "--help").stdout
+    assert "example-ExpectedSarsa" in cli("learn", "--help").stdout
 
 
 # The contract must be able to fail.
@@ -236,6 +293,20 @@ class OneMoveReported(ThreeStepTD):
         return update._replace(moves=moves[:1], future=rest)
 
 
+class WrongRule(ExpectedSarsa):
+    rule = DynaQ.rule
+
+
+class ChoosesForItself(ExpectedSarsa):
+    def step(self):
+        self.environment.take(self.epsilon_greedy(self.environment.state))
+        return []
+
+
+class HidesEpsilon(ExpectedSarsa):
+    reads = ThreeStepTD.reads
+
+
 class SilentPlanning(DynaQ):
     def step(self):
         return super().step()[:1]
@@ -249,6 +320,9 @@ class SilentPlanning(DynaQ):
         (SarsaCalledOptimal, check_steps),
         (OneMoveReported, check_steps),
         (SilentPlanning, check_steps),
+        (WrongRule, check_steps),
+        (ChoosesForItself, check_dictated_moves),
+        (HidesEpsilon, check_reads),
     ],
 )
 def test_a_faulty_method_breaks_the_contract(add_method, agent_type, check):

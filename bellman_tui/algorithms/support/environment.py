@@ -112,6 +112,7 @@ class Environment:
         pair = mdp.first_pair.item(self.state) + action
         dictated = self._dictated
         if dictated:
+            assert pair == dictated.move.pair  # an agent must get its action from `choose`
             outcome, reward = dictated.move.outcome, dictated.move.reward
         else:
             outcome = self.draw(mdp.outcomes(pair), mdp.probability)

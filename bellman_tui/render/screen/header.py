@@ -52,15 +52,23 @@ def _conventions(scene: Scene) -> list[_Item]:
 
 
 def _backup(scene: Scene) -> list[_Item]:
-    """The backup that the diagram shows, which for a sampled update is the method's own."""
-    policy = scene.tree.backup.policy
-    if not policy:
-        return [_Item("bold", {0: _("optimality")})]
-    name = shorten(policy.name, 24)
+    """The backup that the method uses, which is nearly always the one that the diagram shows."""
+    if policy := scene.tree.backup.policy:
+        return _expectation(policy.name)
+    experience = scene.report.experience
+    if experience and experience.learns_exploring_policy and not scene.frame.solved:
+        # Away from its updates, the panes derive V from its Q by the max.
+        aside = _Item("dim", {0: _("max Q shown"), 3: _("max Q"), 5: ""})
+        return [*_expectation(_("ε-greedy")), aside]
+    return [_Item("bold", {0: _("optimality")})]
+
+
+def _expectation(policy_name: str) -> list[_Item]:
+    name = shorten(policy_name, 24)
     wordings = {
         0: _("policy {name}").format(name=name),
         1: f"π {name}",
-        2: f"π {shorten(policy.name, 15)}",
+        2: f"π {shorten(policy_name, 15)}",
         4: "",
     }
     return [_Item("bold", {0: _("expectation")}), _Item("pi", wordings)]

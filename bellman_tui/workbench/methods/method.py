@@ -74,6 +74,11 @@ class Method(Stepper):
         """Its name in the header, in full and in short."""
         return _(self.title), _(self.title)
 
+    @property
+    def sampled_backup(self) -> str | None:
+        """The backup that it uses, where `backup` is only what its values are measured against."""
+        return self.backup
+
     @abstractmethod
     def start(self, frame: Frame) -> Frame:
         """The frame with a new state of this method, which begins from the frame's values."""

@@ -1,18 +1,24 @@
 """Policy iteration, with each of its steps as a command."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from bellman_tui.algorithms.policy_iteration import evaluate, policy_iteration
+from bellman_tui.algorithms.policy_iteration import (
+    Improvement,
+    evaluate,
+    improve_policy,
+    policy_iteration,
+)
 from bellman_tui.locale import _, pgettext
 from bellman_tui.model.accuracy import TOLERANCE
 from bellman_tui.model.errors import InputError
 from bellman_tui.model.settings import Settings
-from bellman_tui.solver.improvement import improve_and_check
+from bellman_tui.solver.improvement import check_improvement
 from bellman_tui.workbench.events import Happened, PolicyImproved
-from bellman_tui.workbench.frame import Change, Command, Frame, Step, carry_out, take_step
+from bellman_tui.workbench.frame import Change, Frame, Step, carry_out, take_step
 from bellman_tui.workbench.methods.method import Request, StepLabels
 from bellman_tui.workbench.methods.rounds import Rounds
 from bellman_tui.workbench.methods.sweeps import MOST_SWEEPS, Sweeping, Sweeps, sweep, sweeping
@@ -22,8 +28,11 @@ NAME = "policy-iteration"
 _MOST_INEXACT_ROUNDS = 50  # at γ = 1, where inexact evaluation has no guarantee of ending
 
 
-def improve(frame: Frame) -> Frame:
-    """One round of improvement. Whatever the method was, it is policy iteration from here on."""
+def improve(frame: Frame, improvement: Improvement | None = None) -> Frame:
+    """One round of improvement. Whatever the method was, it is policy iteration from here on.
+
+    A caller that has worked out the `improvement` already can pass it.
+    """
     old_settings = frame.settings
     is_solved = frame.solved and old_settings.backup == "expectation"
     frame = replace(frame, settings=old_settings.change(method=NAME, backup="expectation"))
@@ -31,7 +40,10 @@ def improve(frame: Frame) -> Frame:
         frame = replace(frame, method_state=Sweeping(frame.sweep, frame.estimate))
 
     rounds = sweeping(frame).rounds
-    checked = improve_and_check(frame.backup, frame.estimate, is_solved, rounds.corrected)
+    improvement = improvement or improve_policy(frame.backup, frame.estimate)
+    checked = check_improvement(
+        frame.backup, frame.estimate, improvement, is_solved, rounds.corrected
+    )
     improvement = checked.improvement
     policy = frame.policy if improvement.after is improvement.before else improvement.after
     if checked.optimum:
@@ -60,56 +72,55 @@ def _with_rounds(frame: Frame, rounds: Rounds) -> Frame:
 
 
 class _Run:
-    """What the algorithm works on: a frame, which each of its steps replaces."""
+    """The algorithm's variables, read from a frame. Each of its steps makes the next frame."""
 
     def __init__(self, frame: Frame) -> None:
-        self.frame = frame
-
-    @property
-    def rounds(self) -> Rounds:
-        return sweeping(self.frame).rounds
-
-    def _take(self, command: Command) -> Step:
-        step = take_step(command, self.frame)
-        self.frame = step.frame
-        return step
+        self._read(frame)
 
     def sweep(self) -> Step:
-        return self._take(sweep)
+        return Step(sweep, self._read(sweep(self.frame)))
 
     def solve(self) -> Step:
-        return self._take(solve)
+        return Step(solve, self._read(solve(self.frame)))
 
-    def improve(self) -> Step:
-        return self._take(improve)
+    def adopt(self, improvement: Improvement) -> Step:
+        return Step(improve, self._read(improve(self.frame, improvement)))
 
-    def is_solved(self) -> bool:
-        return self.frame.solved
+    def _read(self, frame: Frame) -> Frame:
+        state = sweeping(frame)
+        self.frame = frame
+        self.backup = frame.backup
+        self.values = frame.estimate
+        self.is_solved = frame.solved
+        self.is_proven_optimal = state.rounds.proven_optimal
+        self.must_solve = not frame.solved and _must_solve(frame)
+        self.sweeps_made = state.rounds.sweeps_this_round
+        self.delta = state.delta if self.sweeps_made and state.delta is not None else math.inf
+        self.theta, self.most_sweeps = _limits(frame)
+        return frame
 
-    def is_optimal(self) -> bool:
-        return self.rounds.proven_optimal
 
-    def has_swept_enough(self) -> bool:
-        settings = self.frame.settings
-        if isinstance(settings.evaluation, int):
-            return self.rounds.sweeps_this_round >= settings.evaluation
-        theta = settings.theta
-        if self.rounds.is_stable:  # go on to the accuracy that the proof needs
-            theta = min(theta, TOLERANCE * (1 - settings.gamma) / 2)
-        delta = sweeping(self.frame).delta
-        return self.rounds.sweeps_this_round > 0 and delta is not None and delta < theta
+def _limits(frame: Frame) -> tuple[float, float]:
+    """The θ and the number of sweeps at which this round's evaluation stops."""
+    settings = frame.settings
+    if isinstance(settings.evaluation, int):
+        return 0, settings.evaluation
+    if sweeping(frame).rounds.is_stable:  # go on to the accuracy that the proof needs
+        return min(settings.theta, TOLERANCE * (1 - settings.gamma) / 2), math.inf
+    return settings.theta, math.inf
 
-    def must_solve(self) -> bool:
-        settings = self.frame.settings
-        rounds = self.rounds
-        if settings.evaluation == "exact" or rounds.sweeps_while_stable >= MOST_SWEEPS:
-            return True
-        if settings.gamma < 1 or rounds.sweeps_this_round:
-            return False
-        # At γ = 1, no residual bounds the error of sweeps, and they cannot value a closed loop.
-        if rounds.is_stable or len(rounds.changed) > _MOST_INEXACT_ROUNDS:
-            return True
-        return _has_closed_loop(self.frame)
+
+def _must_solve(frame: Frame) -> bool:
+    settings = frame.settings
+    rounds = sweeping(frame).rounds
+    if settings.evaluation == "exact" or rounds.sweeps_while_stable >= MOST_SWEEPS:
+        return True
+    if settings.gamma < 1 or rounds.sweeps_this_round:
+        return False
+    # At γ = 1, no residual bounds the error of sweeps, and they cannot value a closed loop.
+    if rounds.is_stable or len(rounds.changed) > _MOST_INEXACT_ROUNDS:
+        return True
+    return _has_closed_loop(frame)
 
 
 def _has_closed_loop(frame: Frame) -> bool:
@@ -123,7 +134,8 @@ def _has_closed_loop(frame: Frame) -> bool:
 
 def to_optimum(frame: Frame) -> Iterator[Step]:
     """Every step from here until the policy is proven optimal."""
-    return policy_iteration(_Run(frame))
+    if not sweeping(frame).rounds.proven_optimal:
+        yield from policy_iteration(_Run(frame))
 
 
 class PolicyIteration(Sweeps):

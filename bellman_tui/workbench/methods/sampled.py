@@ -94,6 +94,11 @@ class Sampled(EpisodeStepper, Method):
         follows_a_policy = agent_type.samples is SampledBackup.EXPECTATION
         self.backup = "expectation" if follows_a_policy else "optimality"
 
+    @property
+    def sampled_backup(self) -> str:
+        takes_the_max = self.agent_type.samples is SampledBackup.OPTIMALITY
+        return "optimality" if takes_the_max else "expectation"
+
     def start(self, frame: Frame) -> Frame:
         world = replace(frame, exact=False).world
         learner = Learner(self.agent_type, world, floats(frame.estimate.table))
