@@ -39,7 +39,9 @@ def keys_page():
         lines += [f"## {heading}", "", "| | |", "|---|---|"]
         lines += [f"| `{label}` | {meaning} |" for label, meaning in rows] + [""]
     lines += [
-        "A click selects a state, a term or a key of the footer. The wheel moves up and down."
+        "A click selects a state, a term or a key of the footer. The wheel scrolls a pane that",
+        "does not fit, and otherwise moves up and down. Dragging selects text, and Ctrl+C then",
+        "copies it.",
     ]
     return "\n".join([*lines, "", "<!-- Written by `make docs`. -->", ""])
 

@@ -16,20 +16,21 @@ Decorator = Callable[[Any], Any]
 
 
 class Option(click.Option):
-    """An option whose help is translated when it is shown. `usual` is its default."""
+    """An option whose help is translated when it is shown, with a `note` and its `usual` value."""
 
-    def __init__(self, *arguments: Any, usual: object = None, **details: Any) -> None:
+    def __init__(
+        self, *arguments: Any, note: str = "", usual: object = None, **details: Any
+    ) -> None:
         super().__init__(*arguments, **details)
+        self.sentences = [sentence for sentence in (self.help, note) if sentence]
         self.usual = usual
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        record = super().get_help_record(ctx)
-        if record is None or not self.help:
-            return record
-        text = _(self.help)
+        sentences = [_(sentence) for sentence in self.sentences]
         if self.usual is not None:
-            text += " " + _("The default is {value}.").format(value=self.usual)
-        return record[0], text
+            sentences.append(_("The default is {value}.").format(value=self.usual))
+        self.help = " ".join(sentences)
+        return super().get_help_record(ctx)
 
 
 class MethodOption(Option):
@@ -73,7 +74,11 @@ def settings_of(scope: Scope, **usual: object) -> Decorator:
         flag = "--" + name.replace("_", "-")
         decorators.append(
             option(
-                flag, metavar=_choices(setting), help=setting.help, usual=usual.get(name, default)
+                flag,
+                metavar=_choices(setting),
+                help=setting.help,
+                note=setting.option_note,
+                usual=usual.get(name, default),
             )
         )
     return combined(*decorators)

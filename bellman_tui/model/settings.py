@@ -29,6 +29,7 @@ class Setting:
     whole: bool = False
     scope: Scope = Scope.EVERY_RUN
     placeholder: str = ""  # stands for a value that is not one of the words, in --help
+    option_note: str = ""  # what --help adds
 
     def parse(self, raw: object) -> Any:
         """The value that was meant, from text or from a Python value."""
@@ -81,6 +82,7 @@ class Settings:
         "uniform",
         N_("uniform, random, or one of the scenario's policies."),
         placeholder="uniform|random|NAME|FILE",
+        option_note=N_("It can also be a CSV file. Alone, it implies expectation."),
     )
     order: str = _setting(
         "synchronous",

@@ -76,6 +76,15 @@ async def test_text_can_be_selected_and_copied():
 
 
 @running
+async def test_a_click_that_slips_by_one_cell_is_still_a_click():
+    async with opened(size=(100, 30)) as app:
+        await app.mouse(6, 12, events.MouseDown)
+        await app.mouse(7, 12, events.MouseMove, events.MouseUp)
+        await app.until(lambda: app.selected == "r2c0")
+        assert not app.app.screen.selections
+
+
+@running
 async def test_editing_keys_typed_ahead_act_in_order():
     async with opened() as app:
         keys = ["g", *"9x5", "left", "backspace", "home", "delete", ".", "end", "1", "enter"]

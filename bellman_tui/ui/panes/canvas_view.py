@@ -2,13 +2,15 @@
 
 from rich.cells import cell_len
 from textual import events
-from textual.geometry import Region
+from textual.geometry import Offset, Region
 from textual.message import Message
 from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
 from bellman_tui.render.canvas.canvas import Box, Canvas, Target
+
+_LARGEST_SLIP = 1  # cells that the mouse may move during a click, before it is a drag
 
 
 class CanvasView(Widget):
@@ -27,6 +29,7 @@ class CanvasView(Widget):
         self.box: Box | None = None  # None while it is hidden
         self.display = False
         self._dark = True
+        self._pressed_at = Offset()
         self._strips: dict[int, Strip] = {}
 
     def place(self, box: Box | None) -> None:
@@ -96,7 +99,13 @@ class CanvasView(Widget):
         text = "\n".join(self._text(y) for y in range(self.canvas.height))
         return selection.extract(text), "\n"
 
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._pressed_at = event.offset
+
     def on_click(self, event: events.Click) -> None:
+        """Textual calls every release a click, even at the end of a drag that selected text."""
         event.prevent_default()  # Textual would select all the text on a double click
-        if not self.text_selection:  # otherwise the mouse was dragged
-            self.post_message(self.Clicked(self.canvas.targets_at(event.x, event.y)))
+        slip = event.offset - self._pressed_at
+        if max(abs(slip.x), abs(slip.y)) <= _LARGEST_SLIP:
+            self.screen.clear_selection()
+            self.post_message(self.Clicked(self.canvas.targets_at(*self._pressed_at)))

@@ -75,7 +75,7 @@ class PaneView(CanvasView, ScrollView, can_focus=True):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         self._draw()
 
-    def on_mouse_down(self) -> None:
+    def on_mouse_down(self, event: events.MouseDown) -> None:
         self.post_message(self.Pressed(self))
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
