@@ -340,3 +340,11 @@ async def test_the_header_and_the_status_say_what_was_done():
         assert "there is nowhere to return to; Enter follows a term" in app.text
         await app.press("5", "space")
         assert "Episode 1 was cut after 3 moves." in app.text
+
+
+@running
+async def test_sarsa_has_one_header_on_its_update_and_away_from_it():
+    async with opened("cliff", (140, 36), method="sarsa") as app:
+        for key in "n", "up", "right":
+            await app.press(key)
+            assert "SARSA · expectation · policy ε-greedy · max Q shown" in app.text

@@ -53,13 +53,13 @@ def _conventions(scene: Scene) -> list[_Item]:
 
 def _backup(scene: Scene) -> list[_Item]:
     """The backup that the method uses, which is nearly always the one that the diagram shows."""
-    if policy := scene.tree.backup.policy:
-        return _expectation(policy.name)
     experience = scene.report.experience
     if experience and experience.learns_exploring_policy and not scene.frame.solved:
-        # Away from its updates, the panes derive V from its Q by the max.
+        # The value pane derives V from its Q by the max, as the diagram does away from an update.
         aside = _Item("dim", {0: _("max Q shown"), 3: _("max Q"), 5: ""})
         return [*_expectation(_("ε-greedy")), aside]
+    if policy := scene.tree.backup.policy:
+        return _expectation(policy.name)
     return [_Item("bold", {0: _("optimality")})]
 
 
