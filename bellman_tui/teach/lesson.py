@@ -5,9 +5,9 @@ import shlex
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from bellman_tui.explain.tree import FORMS
 from bellman_tui.formats.files import reading
@@ -16,7 +16,7 @@ from bellman_tui.formats.schema import Amount, parse_toml, read
 from bellman_tui.locale import KeyNames, _
 from bellman_tui.model.errors import Faults, InputError, unknown, within
 from bellman_tui.model.names import check_text
-from bellman_tui.model.settings import Settings
+from bellman_tui.model.settings import Setting, Settings
 from bellman_tui.render.canvas.text import Line
 from bellman_tui.render.views.table import VIEWS
 from bellman_tui.teach.guide import Guide, Mark
@@ -27,6 +27,7 @@ from bellman_tui.workbench.methods.sweeps import sweep
 from bellman_tui.workbench.workbench import Workbench
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")  # a question in a step's text, such as {next A}
+_SWEEPS = Setting("", words=("solve",), between=(0, 1000), whole=True)
 
 
 class Step(Struct):
@@ -38,7 +39,7 @@ class Step(Struct):
     ask: str = ""
     scenario: str = ""
     settings: dict[str, Any] = {}
-    sweeps: Annotated[int, Meta(ge=0, le=1000)] | Literal["solve"] = 0
+    sweeps: Any = 0  # a count or "solve", once `_SWEEPS` has parsed it
     select: str = ""
     action: str = ""
     view: str = ""
@@ -94,6 +95,8 @@ def parse_lesson(text: str, name: str, folder: Path | None = None) -> Lesson:
     for number, step in enumerate(steps, 1):
         step.say = " ".join(step.say.split())
         step.then = " ".join(step.then.split())
+        with faults.at(f"{_step_place(number)}.sweeps"):
+            step.sweeps = _SWEEPS.parse(step.sweeps)
         with faults.at(_step_place(number)):
             _check_step(step, file.title)
     faults.check()

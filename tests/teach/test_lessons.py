@@ -68,6 +68,22 @@ async def test_a_teachers_lesson_with_its_own_scenario():
         assert "It pays 7." in app.text
 
 
+def step_with(line):
+    text = f'title = "T"\n[[steps]]\nscenario = "forest"\nsay = "Look."\n{line}'
+    return parse_lesson(text, "mine").steps[0]
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("2", 2), ('"2"', 2), ('"Solve"', "solve")])
+def test_a_steps_sweeps_are_read_as_people_type_them(typed, meant):
+    assert step_with(f"sweeps = {typed}").sweeps == meant
+
+
+@pytest.mark.parametrize("typed", ["1001", "-1", "1.5", "true", '"all"', "[1]"])
+def test_a_steps_sweeps_must_be_a_count(typed):
+    with pytest.raises(bt.InputError, match=r"step 1\.sweeps"):
+        step_with(f"sweeps = {typed}")
+
+
 def test_the_record_survives_damage_and_later_versions():
     path = Path("progress.json")
     path.write_bytes(b"\xff{broken")
