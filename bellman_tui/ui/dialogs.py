@@ -230,8 +230,8 @@ class Page(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = _with_priority(
         [
             ("q,question_mark", "app.pop_screen", ""),
-            ("j", "scroll_by(1)", ""),
-            ("k", "scroll_by(-1)", ""),
+            ("down,j", "scroll_by(1)", ""),
+            ("up,k", "scroll_by(-1)", ""),
             ("space", "scroll_by(10)", ""),
         ]
     )
@@ -247,4 +247,5 @@ class Page(Dialog):
             yield Static(_text(self.body) if isinstance(self.body, str) else self.body)
 
     def action_scroll_by(self, rows: int) -> None:
-        self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)
+        """At once: by default Textual waits for a repaint, and keys typed ahead would be lost."""
+        self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False, immediate=True)

@@ -100,3 +100,24 @@ async def test_a_pasted_grid_keeps_its_rows():
         app.app.post_message(events.Paste("1\t2\n3\x1b\n"))
         await app.press("enter")
         assert app.workbench.display.rewards == (1, 2, 3)
+
+
+@running
+async def test_keys_typed_ahead_each_scroll_the_help():
+    async with opened() as app:
+        await app.press("?")
+        await app.screen()
+        await app.press(*["down"] * 6, "j", "j", "up", "space")
+        await app.screen()
+        assert app.app.screen.query_one("VerticalScroll").scroll_y == 6 + 2 - 1 + 10
+
+
+@running
+async def test_a_resize_drops_the_selected_text():
+    async with opened() as app:
+        x, y = spot(app, "Equation")
+        await app.mouse(x, y + 1, events.MouseDown)
+        await app.mouse(x + 6, y + 1, events.MouseMove, events.MouseUp)
+        assert app.app.screen.selections
+        await app.pilot.resize_terminal(100, 30)
+        await app.until(lambda: not app.app.screen.selections)

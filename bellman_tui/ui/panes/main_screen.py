@@ -38,6 +38,7 @@ class MainScreen(Screen[None]):
         yield from self.views
 
     def on_resize(self) -> None:
+        self.clear_selection()  # other text will lie there
         self.post_message(self.Resized())
 
     def pane_of(self, widget: object) -> Pane | None:
