@@ -233,6 +233,7 @@ async def test_exports():
             await app.enter(f"save {what}", name)
     assert "rl,6.562" in Path("v.csv").read_text("utf-8-sig")
     assert "14.28125" in Path("s.svg").read_text("utf-8")
+    assert Path("s.svg").read_text("utf-8").startswith('<svg xml:space="preserve" ')
     assert r"\text{day\_job}" in Path("w.tex").read_text("utf-8")
 
 

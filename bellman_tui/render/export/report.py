@@ -65,5 +65,7 @@ def as_svg(canvas: Canvas, dark: bool, title: str = "bellman-tui") -> str:
     foreground = theme.colour("text", dark).get_truecolor()
     colours = TerminalTheme(background, foreground, [foreground] * _ANSI_COLOURS)
     svg = console.export_svg(title=title, theme=colours)
+    # Some viewers drop the spaces before a word otherwise, and the columns then do not line up.
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
     # Without Rich's web fonts, opening the picture contacts no server.
     return _WEB_FONT.sub("", svg, count=_WEB_FONTS_IN_SVG)
