@@ -17,6 +17,7 @@ Table = Sequence[Sequence[str]]  # with its headings first
 
 _WIDEST_NUMBER_COLUMN = 40  # one huge fraction must not push every other number far to the right
 _TABLE_TAG = '<table class="tex2jax_ignore">'  # not a message
+_SVG_KEEPING_SPACES = '<svg xml:space="preserve"'  # not a message
 _ANSI_COLOURS = 8
 _WEB_FONT = re.compile(r"@font-face \{.*?\}", re.DOTALL)
 _WEB_FONTS_IN_SVG = 2
@@ -66,6 +67,6 @@ def as_svg(canvas: Canvas, dark: bool, title: str = "bellman-tui") -> str:
     colours = TerminalTheme(background, foreground, [foreground] * _ANSI_COLOURS)
     svg = console.export_svg(title=title, theme=colours)
     # Some viewers drop the spaces before a word otherwise, and the columns then do not line up.
-    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
+    svg = svg.replace("<svg", _SVG_KEEPING_SPACES, 1)
     # Without Rich's web fonts, opening the picture contacts no server.
     return _WEB_FONT.sub("", svg, count=_WEB_FONTS_IN_SVG)
